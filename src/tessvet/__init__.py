@@ -1,0 +1,27 @@
+"""Sorts TESS transit signals into planets, binaries and noise."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+__all__ = ["TessvetError", "classify", "plot_candidate", "preprocess"]
+
+if TYPE_CHECKING:
+    from tessvet.errors import TessvetError
+    from tessvet.stages.classify import classify
+    from tessvet.stages.plot import plot_candidate
+    from tessvet.stages.preprocess import preprocess
+
+_HOMES = {
+    "TessvetError": "errors",
+    "classify": "stages.classify",
+    "plot_candidate": "stages.plot",
+    "preprocess": "stages.preprocess",
+}
+
+
+def __getattr__(name: str) -> Any:
+    # Lazy, so that `--help` is quick and training imports on a machine that has only torch.
+    if name not in _HOMES:
+        raise AttributeError(f"module 'tessvet' has no attribute {name!r}")
+    return getattr(import_module(f"tessvet.{_HOMES[name]}"), name)

@@ -1,0 +1,1 @@
+"""What the archive has released, and getting it."""

@@ -1,0 +1,1 @@
+"""Catalogue rows, flags, history, exports and the report."""

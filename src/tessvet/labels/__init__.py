@@ -1,0 +1,1 @@
+"""Ephemeris matching, simulated truth and lists of known objects."""

@@ -1,0 +1,15 @@
+"""Sizes beyond which an input is refused. Each is several times the largest real one."""
+
+MIB = 1024**2
+
+# A 20-second light curve of a 55-day sector is 25 MB; a DV file of 40 sectors and 6 TCEs is 330 MB.
+MAX_FITS_BYTES = 1024 * MIB
+# lightkurve's CSV export of such a light curve is 70 MB; the largest TCE table is about 40 MB.
+MAX_TABLE_BYTES = 256 * MIB
+MAX_TABLE_ROWS = 2_000_000
+MAX_TABLE_CELLS = 20_000_000
+# The DV XML of a star with 40 sectors and 6 TCEs is about 15 MB.
+MAX_XML_BYTES = 64 * MIB
+# A period of 15 minutes is under any orbit that a transit search reports.
+MIN_PERIOD_DAYS = 0.01
+MAX_PERIOD_DAYS = 100_000.0

@@ -1,0 +1,1 @@
+"""Networks, trees and the model that combines them."""

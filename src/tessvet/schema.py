@@ -1,0 +1,140 @@
+"""The columns that views and catalogues share, with their units, and the format version of stored tables."""
+
+import pyarrow as pa
+
+from tessvet.errors import InputError
+
+FORMAT_VERSION = 1
+TEXT, INTEGER, REAL, FLAG = pa.string(), pa.int64(), pa.float64(), pa.bool_()
+SERIES = pa.list_(pa.float32())
+
+
+def column(name: str, kind: pa.DataType, description: str, unit: str = "") -> pa.Field:
+    """A field whose metadata feeds the column dictionary. Units are spelled as astropy parses them."""
+    return pa.field(name, kind, metadata={"description": description, "unit": unit})
+
+
+def stored_schema(table_kind: str, fields: list[pa.Field], **metadata: str) -> pa.Schema:
+    return pa.schema(fields, {"tessvet.table": table_kind, "tessvet.format": str(FORMAT_VERSION), **metadata})
+
+
+def require_format(schema: pa.Schema, table_kind: str, name: str) -> None:
+    """Refuse a Parquet file that is of another kind, or that a later release wrote."""
+    metadata = schema.metadata or {}
+    if metadata.get(b"tessvet.table") != table_kind.encode():
+        raise InputError(name, f"is not a tessvet {table_kind} table")
+    if (version := int(metadata[b"tessvet.format"])) > FORMAT_VERSION:
+        raise InputError(name, f"has format {version}, and this release reads up to {FORMAT_VERSION}; upgrade tessvet")
+
+
+IDENTITY = [
+    column("tce_id", TEXT, "Star, TCE number and sectors, as in 261136679-1-S1; file:NAME for an unreadable file"),
+    column("tic_id", INTEGER, "TESS Input Catalog number"),
+    column("tce_number", INTEGER, "Order of detection in the search run, or order in the candidates file"),
+    column("first_sector", INTEGER, "First sector of the search run"),
+    column("last_sector", INTEGER, "Last sector of the search run"),
+    column("period_days", REAL, "Period", "d"),
+    column("epoch_btjd", REAL, "A mid-transit time within the data, BJD_TDB - 2457000", "d"),
+    column("duration_hours", REAL, "Time from first to last contact", "h"),
+    column("depth_ppm", REAL, "Depth at mid-transit", "ppm"),
+    column("status", TEXT, "ok, gaps, table_only, no_light_curve, no_data or unreadable"),
+    column("reason", TEXT, "Why the status is not ok"),
+]
+SIGNAL = [
+    column("period_err_days", REAL, "Error of the period, from the DV XML or our fit", "d"),
+    column("epoch_err_days", REAL, "Error of the epoch, from the DV XML or our fit", "d"),
+    column("duration_err_hours", REAL, "Error of the duration, from the DV XML or our fit", "h"),
+    column("depth_err_ppm", REAL, "Error of the depth, from the DV XML or our fit", "ppm"),
+    column("ephemeris_source", TEXT, "dv_xml, dv, fit, table (rounded to 6 digits) or candidates"),
+    column("input_period_days", REAL, "The period as the table or candidates file gave it", "d"),
+    column("input_epoch_btjd", REAL, "The epoch as the table or candidates file gave it", "d"),
+    column("fit_converged", FLAG, "Whether the transit fit converged: DV's where there is one, else ours"),
+    column("radius_ratio", REAL, "Radius over the star's radius"),
+    column("planet_radius_rearth", REAL, "Radius, if the signal is a planet of the target star", "earthRad"),
+    column("impact", REAL, "Impact parameter"),
+    column("insolation_earth", REAL, "Stellar flux at the orbit, over that at the Earth"),
+    column("equilibrium_temperature_k", REAL, "Equilibrium temperature at an albedo of 0.3", "K"),
+    column("mes", REAL, "Multiple-event statistic: SPOC's where there is one, else ours"),
+    column("snr", REAL, "Signal-to-noise ratio of the fitted transit"),
+    column("transit_count", INTEGER, "Transits observed"),
+]
+STAR = [
+    column("ra_deg", REAL, "Right ascension, ICRS", "deg"),
+    column("dec_deg", REAL, "Declination, ICRS", "deg"),
+    column("pm_ra_mas_yr", REAL, "Proper motion in right ascension", "mas / yr"),
+    column("pm_dec_mas_yr", REAL, "Proper motion in declination", "mas / yr"),
+    column("tess_mag", REAL, "TESS magnitude", "mag"),
+    column("teff_k", REAL, "Effective temperature", "K"),
+    column("star_radius_rsun", REAL, "Stellar radius; empty where DV assumed the Sun's", "solRad"),
+    column("logg", REAL, "Surface gravity, log10 of cm/s2"),
+    column("metallicity", REAL, "[M/H]", "dex"),
+    column("star_source", TEXT, "Where the radius came from: light_curve, table, dv, or solar if DV assumed the Sun's"),
+    column("crowding", REAL, "CROWDSAP: the target's share of the light in the aperture"),
+    column("camera", INTEGER, "Camera, in the first sector used"),
+    column("ccd", INTEGER, "CCD, in the first sector used"),
+]
+DIAGNOSTICS = [
+    column("diagnostics_source", TEXT, "table or light_curve: where the odd/even and secondary values came from"),
+    column("odd_even_sigma", REAL, "Difference between the depths of odd and even transits, in sigma"),
+    column("secondary_mes", REAL, "Multiple-event statistic of the strongest secondary eclipse"),
+    column("secondary_phase", REAL, "Its phase, from 0 to 1"),
+    column("secondary_depth_ppm", REAL, "Its depth", "ppm"),
+    column("secondary_albedo", REAL, "Geometric albedo that a planet would need for that depth"),
+    column(
+        "centroid_source", TEXT, "Of the offset: difference_image (the table's), or the light curve's psf or moment"
+    ),
+    column("centroid_offset_arcsec", REAL, "Distance of the signal's source from the target", "arcsec"),
+    column("centroid_offset_sigma", REAL, "That distance over its error"),
+    column("ghost_core", REAL, "Ghost test: correlation in the core aperture"),
+    column("ghost_halo", REAL, "Ghost test: correlation in the halo aperture"),
+    column("bootstrap_fap", REAL, "Bootstrap false-alarm probability"),
+    column("momentum_dump_fraction", REAL, "Share of the transits that have a momentum dump in them"),
+]
+PROVENANCE = [
+    column("sectors_observed", TEXT, "Sectors with data for this TCE, separated by spaces"),
+    column("pipeline_run", INTEGER, "SPOC's run number, from the DV file's name"),
+    column("data_release", INTEGER, "DATA_REL of the flux"),
+    column("simulated", FLAG, "Whether the files are simulations"),
+    column("flux_source", TEXT, "LC_DETREND, LC_INIT or PDC"),
+    column("empty_global_fraction", REAL, "Share of the global view's bins with no data"),
+    column("empty_local_fraction", REAL, "Share of the local view's bins with no data"),
+    column("table_file", TEXT, "Name of the TCE table or candidates file"),
+    column("dv_file", TEXT, "Name of the DV time series, or else of the DV XML"),
+    column("light_curve_files", TEXT, "Names of the light curves, separated by semicolons"),
+]
+TCE_COLUMNS = [*IDENTITY, *SIGNAL, *STAR, *DIAGNOSTICS, *PROVENANCE]
+
+# For people rather than networks: in real units, with NaN in empty bins. Null for a TCE with no light curve.
+PLOTS = [
+    column("plot_time_btjd", SERIES, "Times of plot_flux_ppm: at most 1,000 points, with none in gaps", "d"),
+    column("plot_flux_ppm", SERIES, "The whole light curve, binned and not detrended", "ppm"),
+    column("plot_dumps_btjd", SERIES, "Times of momentum dumps", "d"),
+    column("plot_global_ppm", SERIES, "Detrended fold, in equal bins from phase -0.5 to 0.5", "ppm"),
+    column("plot_half_width_hours", REAL, "The local series below have equal bins from minus this to plus this", "h"),
+    column("plot_local_ppm", SERIES, "Detrended fold round the transit", "ppm"),
+    column("plot_model_ppm", SERIES, "The fitted transit on the same bins", "ppm"),
+    column("plot_odd_ppm", SERIES, "Local fold of the odd transits", "ppm"),
+    column("plot_even_ppm", SERIES, "Local fold of the even transits", "ppm"),
+    column("plot_secondary_ppm", SERIES, "Local fold round the strongest secondary in the light curve", "ppm"),
+    column("plot_secondary_phase", REAL, "The phase of that secondary, from 0 to 1"),
+    column("plot_centroid_mpix", SERIES, "Local fold of the centroid along its shift in transit, in 0.001 pixel"),
+    column("plot_transits_btjd", SERIES, "Mid-times of the single transits, if there are at most 6", "d"),
+    column("plot_transits_ppm", SERIES, "Their local series, one after another", "ppm"),
+]
+SCORES = [
+    column("p_planet", REAL, "Score for planet or candidate; empty when not scored. Not a validation probability"),
+    column("p_planet_spread", REAL, "Standard deviation of p_planet over the members used; empty for one member"),
+    column("p_binary", REAL, "Score for an eclipsing binary; empty when the evidence cannot tell it from noise"),
+    column("p_background_binary", REAL, "Score for a background binary, from a 4-class model"),
+    column("p_noise", REAL, "Score for noise or stellar variability"),
+    column("p_planet_table", REAL, "Score from the table's diagnostics alone"),
+    column("p_planet_light_curve", REAL, "Score from the light curve alone"),
+    column(
+        "predicted_class", TEXT, "planet, binary, background_binary, noise, or not_planet where they are not told apart"
+    ),
+    column("threshold", REAL, "High-recall threshold for this evidence; from here up the class is planet"),
+    column("threshold_high_precision", REAL, "High-precision threshold for this evidence"),
+    column("evidence", TEXT, "What the score rests on: table, light_curve or both"),
+    column("score_reasons", TEXT, "The inputs that most moved the score, separated by semicolons"),
+    column("model", TEXT, "The model that gave the score"),
+]

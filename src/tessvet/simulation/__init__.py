@@ -1,0 +1,1 @@
+"""Stars, signals and the blind search that turns them into TCEs."""

@@ -1,0 +1,93 @@
+"""What the mission's file names say."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from tessvet.errors import UsageError
+
+ProductKind = Literal["lc", "fast_lc", "dvt", "dvr_xml", "dvr_pdf", "dvm_pdf", "dvs_pdf", "tce_table"]
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class SearchRun:
+    """The sectors that one transit search covered. A star may be in only some of them."""
+
+    first_sector: int
+    last_sector: int
+
+    def __str__(self) -> str:
+        return f"s{self.first_sector:04d}-s{self.last_sector:04d}"
+
+    def covers(self, sector: int) -> bool:
+        return self.first_sector <= sector <= self.last_sector
+
+    @classmethod
+    def parse(cls, text: str) -> "SearchRun":
+        """From `s0014-s0026`, `14-26`, `s0014` or `14`."""
+        match = re.fullmatch(r"s?(\d{1,4})(?:\s*-\s*s?(\d{1,4}))?", text.strip(), re.IGNORECASE)
+        if not match or not 0 < int(match[1]) <= int(match[2] or match[1]):
+            raise UsageError(f"{text!r} is not a search run; write a sector, such as 14, or a range: s0014-s0026")
+        return cls(int(match[1]), int(match[2] or match[1]))
+
+
+@dataclass(frozen=True, slots=True)
+class ProductName:
+    """The parts of a SPOC file name. Of two DV products, the newer has the higher `pipeline_run`, not stamp."""
+
+    kind: ProductKind
+    stamp: str
+    run: SearchRun
+    tic_id: int | None = None
+    pipeline_run: int | None = None
+    tce_number: int | None = None
+
+
+_ONE = r"tess(?P<stamp>\d{13})-s(?P<first>\d{4})"
+_RANGE = _ONE + r"-s(?P<last>\d{4})"
+_TIC = r"-(?P<tic>\d{16})"
+_DV = _RANGE + _TIC + r"-(?P<pipeline_run>\d{5})"
+_PATTERNS: dict[ProductKind, re.Pattern[str]] = {
+    "lc": re.compile(_ONE + _TIC + r"-\d{4}-[sa]_lc\.fits(\.gz)?"),
+    "fast_lc": re.compile(_ONE + _TIC + r"-\d{4}-a_fast-lc\.fits(\.gz)?"),
+    "dvt": re.compile(_DV + r"_dvt\.fits(\.gz)?"),
+    "dvr_xml": re.compile(_DV + r"_dvr\.xml(\.gz)?"),
+    "dvr_pdf": re.compile(_DV + r"_dvr\.pdf"),
+    "dvm_pdf": re.compile(_DV + r"_dvm\.pdf"),
+    "dvs_pdf": re.compile(_RANGE + _TIC + r"-(?P<tce>\d{2})-(?P<pipeline_run>\d{5})_dvs\.pdf"),
+    "tce_table": re.compile(_RANGE + r"_dvr-tcestats\.csv(\.gz)?"),
+}
+
+
+def parse_product_name(name: str) -> ProductName | None:
+    """The parts of a bare file name, or None if SPOC would not have written it."""
+    for kind, pattern in _PATTERNS.items():
+        if match := pattern.fullmatch(name):
+            parts = {key: int(value) for key, value in match.groupdict().items()}
+            run = SearchRun(parts["first"], parts.get("last", parts["first"]))
+            return ProductName(kind, match["stamp"], run, parts.get("tic"), parts.get("pipeline_run"), parts.get("tce"))
+    return None
+
+
+def tic_in_name(name: str) -> int | None:
+    """The star in a name that a user chose, such as `TIC_123_s0001.csv`."""
+    match = re.search(r"tic[\s_-]*(?:id)?[\s_-]*(\d{1,16})(?!\d)", name, re.IGNORECASE)
+    match = match or re.search(r"(?<!\d)(0{4}\d{12})(?!\d)", name) or re.match(r"(\d{5,11})(?![\d-])", name)
+    return int(match[1]) if match else None
+
+
+def run_in_name(name: str) -> SearchRun | None:
+    """The sector or range in a name that a user chose, such as `TIC123_sector14.csv` or `s0014-s0026.csv`."""
+    sector = r"s(?:ec(?:tor)?)?[\s_-]?(\d{1,4})(?!\d)"
+    match = re.search(rf"(?<![a-z]){sector}(?:-s?(\d{{1,4}})(?!\d))?", name, re.IGNORECASE)
+    if not match or int(match[1]) == 0:
+        return None
+    return SearchRun(int(match[1]), max(int(match[1]), int(match[2] or 0)))
+
+
+def tce_id(tic_id: int, tce_number: int, run: SearchRun | None) -> str:
+    """`261136679-1-S1`, or `261136679-1-S1-13` for a multi-sector run."""
+    if run is None:
+        return f"{tic_id}-{tce_number}"
+    last = f"-{run.last_sector}" if run.last_sector != run.first_sector else ""
+    return f"{tic_id}-{tce_number}-S{run.first_sector}{last}"

@@ -1,0 +1,134 @@
+"""MAST's `_dvr-tcestats.csv`, in its 29-, 123- and 129-column layouts."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from tessvet.arrays import FloatArray, IntArray
+from tessvet.ephemeris import as_btjd
+from tessvet.errors import InputError
+from tessvet.sheets import TIC_NAMES, Sheet, read_sheet
+from tessvet.spoc.names import SearchRun, parse_product_name, run_in_name
+
+# Current name, and the name in the 29-column layout of 2018 and 2019.
+_OLD_NAMES = {
+    "tce_plnt_num": "planetNumber",
+    "tce_ntoi": "planetCandidateCount",
+    "tce_period": "orbitalPeriodDays",
+    "tce_time0bt": "transitEpochBtjd",
+    "tce_duration": "transitDurationHours",
+    "tce_ingress": "transitIngressTimeHours",
+    "tce_depth": "transitDepthPpm",
+    "tce_ror": "ratioPlanetRadiusToStarRadius",
+    "tce_dor": "ratioSemiMajorAxisToStarRadius",
+    "tce_impact": "minImpactParameter",
+    "tce_prad": "planetRadiusEarthRadii",
+    "tce_sma": "semiMajorAxisAu",
+    "tce_eqt": "equilibriumTempKelvin",
+    "tce_insol": "InsolationFlux",
+    "tce_max_mult_ev": "mes",
+    "tce_max_sngle_ev": "maxses",
+    "tce_steff": "starTeffKelvin",
+    "tce_slogg": "starLoggCgs",
+    "tce_sradius": "starRadiusSolarRadii",
+    "tce_ws_maxmes": "ws_mes",
+    "tce_ws_maxmesd": "ws_mesphase",
+    "tce_chisq2": "chiSquare2",
+}
+_OFFSETS = [f"tce_{origin}_m{axis}" for origin in ("dicco", "ditco") for axis in ("ra", "dec", "sky")]
+_STELLAR = ["tce_steff", "tce_slogg", "tce_smet", "tce_sradius", "tce_sdensity"]
+# The transit fit's `_err` columns are left out: in the current layouts each holds one value for the whole table.
+_WITH_ERRORS = [*_OFFSETS, *_STELLAR, "tce_albedo", "tce_ptemp"]
+_OTHERS = """tce_incl tce_num_transits tce_model_snr tce_model_chisq tce_model_dof tce_robstat tce_dof2 tce_chisqgofdof
+    tce_chisqgof tcet_period tcet_time0bt tcet_duration tcet_ingress tcet_depth tcet_model_chisq tcet_model_dof
+    wst_robstat wst_depth tce_ws_mesmedian tce_ws_mesmad tce_ws_minmes tce_ws_minmesd tce_bin_oedp_stat
+    tce_bin_spc_stat tce_bin_lpc_stat tce_albedo_stat tce_ptemp_stat boot_fap boot_mesthresh boot_mesmean boot_messtd
+    bootstrap_transit_count tce_cap_stat tce_hap_stat"""
+_NUMERIC = list(dict.fromkeys([*_OLD_NAMES, *_WITH_ERRORS, *(f"{n}_err" for n in _WITH_ERRORS), *_OTHERS.split()]))
+_TRUTH_VALUES = {"true": 1.0, "1": 1.0, "yes": 1.0, "false": 0.0, "0": 0.0, "no": 0.0, "": np.nan}
+
+HEADER_NEEDS = (TIC_NAMES, *((name, _OLD_NAMES[name]) for name in ("tce_plnt_num", "tce_period", "tce_time0bt")))
+
+
+@dataclass(frozen=True, slots=True)
+class TceTable:
+    """One search run's TCEs.
+
+    `columns` holds float64 arrays under MAST's current names. What a layout lacks, and what the table marks as not
+    measured, is NaN. `tce_full_conv` and `tcet_full_conv` are 1 or 0. `<stellar column>_assumed` is 1 where DV fell
+    back on the Sun's value. `has_mast_preamble` says that the `#` lines above the header are MAST's.
+    """
+
+    name: str
+    run: SearchRun
+    created_date: str
+    has_mast_preamble: bool
+    tic_ids: IntArray
+    tce_numbers: IntArray
+    columns: dict[str, FloatArray]
+
+    def __len__(self) -> int:
+        return len(self.tic_ids)
+
+
+def read_tce_table(data: bytes, name: str) -> TceTable:
+    sheet = read_sheet(data, name, HEADER_NEEDS, short_rows=False)
+    columns = {column: sheet.numbers(column, _OLD_NAMES.get(column, column)) for column in _NUMERIC}
+    columns["tce_time0bt"] = as_btjd(columns["tce_time0bt"])
+    numbers = columns.pop("tce_plnt_num")
+    for row in np.flatnonzero(~((numbers >= 1) & (numbers < 1000) & (numbers == np.round(numbers)))):
+        raise sheet.error(row, f"the TCE number is {numbers[row]:g}, not a whole number from 1")
+    for column in ("tce_full_conv", "tcet_full_conv"):
+        columns[column] = _truth_values(sheet, column)
+    for column in _STELLAR:
+        sources = sheet.texts(f"{column}_prov")
+        columns[f"{column}_assumed"] = np.array(
+            [s.lower().startswith("solar") if s else np.nan for s in sources], float
+        )
+    if sheet.find("orbitalPeriodDays_err"):
+        columns["tce_full_conv"] = (sheet.numbers("orbitalPeriodDays_err") != -1).astype(float)
+    _blank_sentinels(columns)
+    created = re.search(r"Created Date\s*=\s*([\d-]+)", sheet.preamble, re.IGNORECASE)
+    tic_ids = sheet.tic_ids()
+    return TceTable(
+        name, _search_run(sheet), created[1] if created else "", bool(created), tic_ids, numbers.astype(int), columns
+    )
+
+
+def _truth_values(sheet: Sheet, column: str) -> FloatArray:
+    texts = sheet.texts(column)
+    for row, text in enumerate(texts):
+        if text.lower() not in _TRUTH_VALUES:
+            raise sheet.error(row, f"{column} is {text!r}, neither true nor false")
+    return np.array([_TRUTH_VALUES[text.lower()] for text in texts], dtype=float)
+
+
+def _blank_sentinels(columns: dict[str, FloatArray]) -> None:
+    for values in columns.values():
+        values[np.isinf(values)] = np.nan
+    for column in [*_OFFSETS, "tce_albedo", "tce_ptemp"]:
+        unmeasured = columns[f"{column}_err"] == -1
+        columns[f"{column}_err"][unmeasured] = np.nan
+        columns[column][unmeasured & (columns[column] == 0)] = np.nan
+    for column in ("tce_model_snr", "tce_model_chisq", "tce_model_dof", "boot_fap", "boot_mesthresh", "boot_messtd"):
+        columns[column][columns[column] == -1] = np.nan
+    columns["boot_mesmean"][np.isnan(columns["boot_messtd"])] = np.nan
+    for column in ("tce_bin_oedp_stat", "tce_albedo_stat", "tce_ptemp_stat", "tce_cap_stat", "tce_hap_stat"):
+        columns[column][columns[column] == 0] = np.nan
+
+
+def _search_run(sheet: Sheet) -> SearchRun:
+    if stated := re.search(r"Sectors\s*=\s*s(\d{4})-s(\d{4})", sheet.preamble, re.IGNORECASE):
+        return SearchRun(int(stated[1]), int(stated[2]))
+    if product := parse_product_name(sheet.name):
+        return product.run
+    # The `sectors` column comes last: one multi-sector table gives only its last sector there.
+    cells = set(sheet.texts("sectors", "sector"))
+    runs = {run_in_name(f"s{cell}" if cell[:1].isdigit() else cell) for cell in cells}
+    if len(runs) > 1:
+        raise InputError(sheet.name, "mixes several search runs; give each run's table as a file of its own")
+    run = run_in_name(sheet.name) or next(iter(runs), None)
+    if run is None:
+        raise InputError(sheet.name, "does not say which sectors it covers; put them in its name, as in s0014-s0014")
+    return run

@@ -1,0 +1,1 @@
+"""Splits, batches, augmentation and the training loop."""

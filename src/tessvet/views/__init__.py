@@ -1,0 +1,1 @@
+"""From a light curve and an ephemeris to the arrays and scalars that a network sees."""
