@@ -16,7 +16,7 @@ SECTOR_DAYS = 27.4
 
 @dataclass(frozen=True, slots=True)
 class Match:
-    """How well a signal's transits fall on a reference's. `period_ratio` is the signal's period over the reference's."""
+    """How well a signal falls on a reference. `period_ratio` is the period of the signal over that of the reference."""
 
     score: float
     period_ratio: float
