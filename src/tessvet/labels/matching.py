@@ -74,3 +74,11 @@ def match_catalogued(
     miss_days = abs(anchored.near(signal.epoch_btjd).epoch_btjd - signal.epoch_btjd)
     # This is `overlap` for two equal windows on a fine grid.
     return Match(max(0.0, 1 - max(0.0, miss_days - timing_error_days) / window_days), ratio)
+
+
+def timing_error_days(
+    orbits: FloatArray | float, epoch_err_days: FloatArray | float, period_err_days: FloatArray | float
+) -> FloatArray:
+    """One sigma of a mid-transit time predicted some orbits from the epoch, if the two errors are independent."""
+    error: FloatArray = np.hypot(epoch_err_days, np.round(orbits) * period_err_days)
+    return error

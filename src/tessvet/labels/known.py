@@ -1,0 +1,126 @@
+"""Which known object, if any, each TCE is."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from tessvet.ephemeris import Ephemeris
+from tessvet.labels.known_lists import HEADER_NEEDS, KnownKind, KnownList, KnownObject, read_known
+from tessvet.labels.matching import MATCH_THRESHOLD, SECTOR_DAYS, match_catalogued, period_ratio
+from tessvet.schema import REAL, TEXT, column
+
+__all__ = ["HEADER_NEEDS", "KNOWN_COLUMNS", "KnownList", "KnownObject", "match_known", "read_known"]
+
+MATCHED = "matched"
+OTHER_PHASE = "same_period_other_phase"
+OTHER_SIGNAL = "same_star_other_signal"
+NO_MATCH = "no_match"
+NOT_CHECKED = "not_checked"
+KINDS: tuple[KnownKind, ...] = ("toi", "ctoi", "binary")
+
+TIMING_SIGMAS = 3
+# The TCE table rounds an epoch to six digits.
+EPOCH_ROUNDING_DAYS = 0.005
+
+KNOWN_COLUMNS = [
+    column("known_state", TEXT, f"{MATCHED}, {OTHER_PHASE}, {OTHER_SIGNAL}, {NO_MATCH} or {NOT_CHECKED}"),
+    column("known_id", TEXT, "The known object with this period, at the same or another phase, as in TOI-144.01"),
+    column("known_kind", TEXT, "toi, ctoi (community candidate) or binary"),
+    column("known_disposition", TEXT, "The follow-up group's disposition (CP, KP, PC, APC, FP, FA), else the list's"),
+    column("known_period_ratio", REAL, "This period over the known one: 1, 2 or 0.5; empty if the list has no period"),
+    column("known_comment", TEXT, "The list's comment on that object"),
+    column("known_list", TEXT, "Name of the list that has it"),
+    column("known_list_date", TEXT, "Date of that list"),
+    column("known_on_star", TEXT, "Every listed object on this star, separated by semicolons"),
+]
+
+
+@dataclass(frozen=True, slots=True)
+class _Hit:
+    known: KnownObject
+    source: KnownList
+    same_phase: bool
+    ratio: float | None
+    period_miss_days: float
+
+    def precedence(self) -> tuple[Any, ...]:
+        """Lowest first. Twice or half the period at another phase is the weakest evidence, whatever the list."""
+        weak = not self.same_phase and self.ratio != 1
+        return weak, KINDS.index(self.known.kind), not self.same_phase, self.ratio != 1
+
+
+def match_known(tces: pa.Table, lists: Sequence[KnownList]) -> pa.Table:
+    """One row of `KNOWN_COLUMNS` for each TCE, in the same order.
+
+    Needs `tic_id`, `period_days`, `epoch_btjd` and `duration_hours`; uses `first_sector`, `last_sector` and
+    `simulated` if they are there. A TOI outranks a community candidate, which outranks the list of binaries; of two
+    lists of one kind the newer wins. Simulations borrow real TIC numbers, so they are never checked. Without a TOI
+    list, nothing is called `no_match`.
+    """
+    newest_first = sorted(lists, key=lambda source: (source.date, source.name), reverse=True)
+    unlisted = {"known_state": NO_MATCH if any(source.kind == "toi" for source in lists) else NOT_CHECKED}
+    used = ["tic_id", "period_days", "epoch_btjd", "duration_hours", "first_sector", "last_sector", "simulated"]
+    rows = []
+    for tce in tces.select([name for name in used if name in tces.column_names]).to_pylist():
+        signal = signal_of(tce)
+        if signal is None or tce.get("simulated"):
+            rows.append({"known_state": NOT_CHECKED})
+        elif on_star := [(known, s) for s in newest_first for known in s.by_star.get(tce["tic_id"], ())]:
+            sector_count = (tce.get("last_sector") or 0) - (tce.get("first_sector") or 0) + 1
+            rows.append(_match_on_star(signal, on_star, max(sector_count, 1) * SECTOR_DAYS))
+        else:
+            rows.append(unlisted)
+    return pa.Table.from_pylist(rows, pa.schema(KNOWN_COLUMNS))
+
+
+def signal_of(tce: dict[str, Any]) -> Ephemeris | None:
+    """A table row's ephemeris, or None if it has no star, period or epoch."""
+    period_days, epoch_btjd, duration_hours = tce["period_days"], tce["epoch_btjd"], tce["duration_hours"] or 0.0
+    if None in (tce["tic_id"], period_days, epoch_btjd) or not (period_days > 0 and math.isfinite(epoch_btjd)):
+        return None
+    return Ephemeris(period_days, epoch_btjd, duration_hours / 24)
+
+
+def _match_on_star(signal: Ephemeris, on_star: list[tuple[KnownObject, KnownList]], span_days: float) -> dict[str, Any]:
+    row = {"known_on_star": "; ".join(sorted({known.id for known, _ in on_star}))}
+    hits = [hit for known, source in on_star if (hit := _compare(signal, known, source, span_days))]
+    if not hits:
+        return {**row, "known_state": OTHER_SIGNAL}
+    best = min(hits, key=_Hit.precedence)
+    rivals = [hit for hit in hits if hit.source is best.source and hit.precedence() == best.precedence()]
+    best = min(rivals, key=lambda hit: hit.period_miss_days)
+    # An older list may hold the ephemeris that fits, but the newest has the disposition that counts.
+    latest, source = next(pair for pair in on_star if pair[0].id == best.known.id)
+    return {
+        **row,
+        "known_state": MATCHED if best.same_phase else OTHER_PHASE,
+        "known_id": latest.id,
+        "known_kind": latest.kind,
+        "known_disposition": latest.disposition or None,
+        "known_period_ratio": best.ratio,
+        "known_comment": latest.comment or None,
+        "known_list": source.name,
+        "known_list_date": source.date or None,
+    }
+
+
+def _compare(signal: Ephemeris, known: KnownObject, source: KnownList, span_days: float) -> _Hit | None:
+    listed = known.ephemeris
+    if math.isnan(listed.period_days):
+        # A single transit: it is this signal if it is one of the signal's own transits.
+        in_data = abs(listed.epoch_btjd - signal.epoch_btjd) <= span_days
+        reach_days = max(signal.duration_days, listed.duration_days) / 2 + EPOCH_ROUNDING_DAYS
+        on_transit = in_data and abs(signal.fold(np.array(listed.epoch_btjd))) <= reach_days
+        return _Hit(known, source, True, None, 0.0) if on_transit else None
+    ratio = period_ratio(signal.period_days, listed.period_days)
+    if ratio is None:
+        return None
+    slack_days = TIMING_SIGMAS * known.timing_error_days(signal.epoch_btjd) + EPOCH_ROUNDING_DAYS
+    matches = [match_catalogued(signal, eclipse, timing_error_days=slack_days) for eclipse in known.eclipses]
+    # With no epoch in the list, the period is all there is to go by.
+    same_phase = not matches or any(match and match.score > MATCH_THRESHOLD for match in matches)
+    return _Hit(known, source, same_phase, float(ratio), abs(signal.period_days - ratio * listed.period_days))
