@@ -37,7 +37,8 @@ _OLD_NAMES = {
     "tce_chisq2": "chiSquare2",
 }
 _OFFSETS = [f"tce_{origin}_m{axis}" for origin in ("dicco", "ditco") for axis in ("ra", "dec", "sky")]
-_STELLAR = ["tce_steff", "tce_slogg", "tce_smet", "tce_sradius", "tce_sdensity"]
+# What DV writes for a star whose value the TIC lacks.
+_STELLAR = {"tce_steff": 5780.0, "tce_slogg": 4.438, "tce_smet": 0.0, "tce_sradius": 1.0, "tce_sdensity": 1.0}
 # The transit fit's `_err` columns are left out: in the current layouts each holds one value for the whole table.
 _WITH_ERRORS = [*_OFFSETS, *_STELLAR, "tce_albedo", "tce_ptemp"]
 _OTHERS = """tce_incl tce_num_transits tce_model_snr tce_model_chisq tce_model_dof tce_robstat tce_dof2 tce_chisqgofdof
@@ -46,6 +47,12 @@ _OTHERS = """tce_incl tce_num_transits tce_model_snr tce_model_chisq tce_model_d
     tce_bin_spc_stat tce_bin_lpc_stat tce_albedo_stat tce_ptemp_stat boot_fap boot_mesthresh boot_mesmean boot_messtd
     bootstrap_transit_count tce_cap_stat tce_hap_stat"""
 _NUMERIC = list(dict.fromkeys([*_OLD_NAMES, *_WITH_ERRORS, *(f"{n}_err" for n in _WITH_ERRORS), *_OTHERS.split()]))
+_UNMEASURED_IF_MINUS_ONE = """tce_model_snr tce_model_chisq tce_model_dof boot_fap boot_mesthresh boot_messtd
+    bootstrap_transit_count"""
+# `boot_fap` is not among these: its 0 is a probability too small to write.
+_UNMEASURED_IF_ZERO = """tce_bin_oedp_stat tce_bin_spc_stat tce_bin_lpc_stat tce_albedo_stat tce_ptemp_stat tce_cap_stat
+    tce_hap_stat tce_sma tce_eqt tce_insol tce_num_transits tce_ws_maxmes tce_ws_minmes wst_depth tce_steff_err
+    tce_slogg_err tce_smet_err tce_sradius_err tce_sdensity_err"""
 _TRUTH_VALUES = {"true": 1.0, "1": 1.0, "yes": 1.0, "false": 0.0, "0": 0.0, "no": 0.0, "": np.nan}
 
 HEADER_NEEDS = (TIC_NAMES, *((name, _OLD_NAMES[name]) for name in ("tce_plnt_num", "tce_period", "tce_time0bt")))
@@ -81,11 +88,12 @@ def read_tce_table(data: bytes, name: str) -> TceTable:
         raise sheet.error(row, f"the TCE number is {numbers[row]:g}, not a whole number from 1")
     for column in ("tce_full_conv", "tcet_full_conv"):
         columns[column] = _truth_values(sheet, column)
-    for column in _STELLAR:
+    for column, solar_value in _STELLAR.items():
         sources = sheet.texts(f"{column}_prov")
-        columns[f"{column}_assumed"] = np.array(
-            [s.lower().startswith("solar") if s else np.nan for s in sources], float
-        )
+        stated = np.array([source.lower().startswith("solar") if source else np.nan for source in sources], float)
+        # The 29-column layout names no sources, but a measured value is hardly ever the Sun's to the last digit.
+        inferred = np.where(np.isnan(columns[column]), np.nan, columns[column] == solar_value)
+        columns[f"{column}_assumed"] = np.where(np.isnan(stated), inferred, stated)
     if sheet.find("orbitalPeriodDays_err"):
         columns["tce_full_conv"] = (sheet.numbers("orbitalPeriodDays_err") != -1).astype(float)
     _blank_sentinels(columns)
@@ -111,24 +119,34 @@ def _blank_sentinels(columns: dict[str, FloatArray]) -> None:
         unmeasured = columns[f"{column}_err"] == -1
         columns[f"{column}_err"][unmeasured] = np.nan
         columns[column][unmeasured & (columns[column] == 0)] = np.nan
-    for column in ("tce_model_snr", "tce_model_chisq", "tce_model_dof", "boot_fap", "boot_mesthresh", "boot_messtd"):
-        columns[column][columns[column] == -1] = np.nan
+    # A secondary search that did not run has a scatter of -1, one that found nothing has a MES of 0. Either way the
+    # table still gives a phase.
+    not_searched = columns["tce_ws_mesmad"] == -1
+    for column in ("tce_ws_mesmad", "tce_ws_mesmedian", "wst_robstat"):
+        columns[column][not_searched] = np.nan
+    for column in ("tce_ws_maxmes", "tce_ws_minmes"):
+        columns[f"{column}d"][columns[column] == 0] = np.nan
+    columns["wst_robstat"][columns["wst_depth"] == 0] = np.nan
+    for sentinel, names in ((-1, _UNMEASURED_IF_MINUS_ONE), (0, _UNMEASURED_IF_ZERO)):
+        for column in names.split():
+            columns[column][columns[column] == sentinel] = np.nan
     columns["boot_mesmean"][np.isnan(columns["boot_messtd"])] = np.nan
-    for column in ("tce_bin_oedp_stat", "tce_albedo_stat", "tce_ptemp_stat", "tce_cap_stat", "tce_hap_stat"):
-        columns[column][columns[column] == 0] = np.nan
 
 
 def _search_run(sheet: Sheet) -> SearchRun:
-    if stated := re.search(r"Sectors\s*=\s*s(\d{4})-s(\d{4})", sheet.preamble, re.IGNORECASE):
-        return SearchRun(int(stated[1]), int(stated[2]))
+    """Each source is wrong somewhere: sector 19's preamble says 18, and the rows of sectors 1 to 96 say 96."""
     if product := parse_product_name(sheet.name):
         return product.run
-    # The `sectors` column comes last: one multi-sector table gives only its last sector there.
+    stated = re.search(r"Sectors\s*=\s*s(\d{4})-s(\d{4})", sheet.preamble, re.IGNORECASE)
+    in_preamble = SearchRun(int(stated[1]), int(stated[2])) if stated else None
     cells = set(sheet.texts("sectors", "sector"))
     runs = {run_in_name(f"s{cell}" if cell[:1].isdigit() else cell) for cell in cells}
+    if in_preamble and in_preamble.first_sector < in_preamble.last_sector:
+        return in_preamble
     if len(runs) > 1:
         raise InputError(sheet.name, "mixes several search runs; give each run's table as a file of its own")
-    run = run_in_name(sheet.name) or next(iter(runs), None)
+    in_rows, in_name = next(iter(runs), None), run_in_name(sheet.name)
+    run = (in_rows or in_preamble) if in_preamble else (in_name or in_rows)
     if run is None:
         raise InputError(sheet.name, "does not say which sectors it covers; put them in its name, as in s0014-s0014")
     return run
