@@ -1,19 +1,32 @@
 """Files in a local folder or a bucket, through one set of calls. A file is either whole or absent."""
 
+import errno
 import hashlib
 import json
 import os
+import tempfile
+import time
 import uuid
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import IO, Any
 
 import fsspec
 import pyarrow as pa
 import pyarrow.parquet as pq
 from fsspec.implementations.local import LocalFileSystem
+
+from tessvet.errors import TessvetError, UsageError
+from tessvet.limits import MIB
+
+BLOCK_BYTES = 5 * MIB  # the smallest part that S3 takes
+
+
+class StoreError(TessvetError):
+    """A bucket cannot be used. It is no OSError, so that nobody takes an outage for one unreadable file."""
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -27,10 +40,37 @@ class StoredFile:
 
 def locate(uri: str) -> tuple[fsspec.AbstractFileSystem, str]:
     """The file system that holds a URI, and the path within it."""
-    protocol = uri.split("://")[0] if "://" in uri else "file"
-    # Other pods write to the same bucket, so a cached listing would be stale.
-    filesystem = fsspec.filesystem(protocol, use_listings_cache=False)
+    protocol, _, rest = uri.partition("://") if "://" in uri else ("file", "", "")
+    if "@" in rest.split("/")[0]:
+        raise UsageError("a URI must not hold credentials; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY instead")
+    try:
+        # Other pods write to the same bucket, so a cached listing would be stale.
+        filesystem = fsspec.filesystem(protocol, use_listings_cache=False)
+    except (ValueError, ImportError):
+        raise UsageError(f"{protocol}:// cannot be opened; give a local path or an s3:// URI") from None
     return filesystem, filesystem._strip_protocol(uri)
+
+
+@contextmanager
+def _reaching(uri: str) -> Iterator[tuple[fsspec.AbstractFileSystem, str]]:
+    """`locate`, with a bucket's faults put into words. A missing file stays a FileNotFoundError."""
+    filesystem, path = locate(uri)
+    try:
+        yield filesystem, path
+    except Exception as error:
+        if isinstance(filesystem, LocalFileSystem):
+            raise
+        # s3fs passes on the errors of botocore and aiohttp as they are, and they share no base class.
+        code = getattr(error.__cause__, "response", {}).get("Error", {}).get("Code")
+        if code == "NoSuchBucket":
+            raise StoreError(f"{uri}: there is no bucket called {path.split('/')[0]}; create it first") from error
+        if isinstance(error, FileNotFoundError):
+            raise FileNotFoundError(errno.ENOENT, "No such file", uri) from error
+        if isinstance(error, PermissionError) or "Credential" in type(error).__name__:
+            cure = "check AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and the rights of that key"
+            raise StoreError(f"{uri}: access was refused ({code or error}); {cure}") from error
+        cure = "check that it is up, and AWS_ENDPOINT_URL"
+        raise StoreError(f"{uri}: the store failed ({str(error) or type(error).__name__}); {cure}") from error
 
 
 def absolute(uri: str | os.PathLike[str]) -> str:
@@ -48,65 +88,97 @@ def basename(uri: str) -> str:
 
 
 def exists(uri: str) -> bool:
-    filesystem, path = locate(uri)
-    return bool(filesystem.exists(path))
+    with _reaching(uri) as (filesystem, path):
+        return bool(filesystem.exists(path))
 
 
 def list_files(uri: str) -> list[StoredFile]:
     """The file at a URI, or all files below it, sorted. Hidden files and folders below it are passed over."""
-    filesystem, root = locate(uri)
-    prefix = "" if isinstance(filesystem, LocalFileSystem) else uri.split("://")[0] + "://"
-    files = []
-    for path, info in filesystem.find(root, detail=True).items():
-        if "/." in path[len(root.rstrip("/")) :] or path.endswith("/"):
-            continue
-        if info.get("islink") and filesystem.isdir(path):
-            target = os.path.realpath(path)
-            if not os.path.realpath(path.rsplit("/", 1)[0]).startswith(target):  # a link to a parent never ends
-                files += list_files(target)
-        else:
-            info = info or filesystem.info(path)
-            files.append(StoredFile(prefix + path, info["size"], str(info.get("ETag") or info.get("mtime"))))
-    return sorted(files)
+    return sorted(_walk(uri, frozenset()))
+
+
+def _walk(uri: str, linked_folders: frozenset[str]) -> Iterator[StoredFile]:
+    with _reaching(uri) as (filesystem, root):
+        found = filesystem.find(root, detail=True)
+        is_local = isinstance(filesystem, LocalFileSystem)
+        for path, info in found.items():
+            if "/." in path[len(root.rstrip("/")) :] or path.endswith("/"):
+                continue
+            if not is_local:
+                info = info or filesystem.info(path)
+                version = info.get("ETag") or info.get("mtime") or info.get("created")
+                yield StoredFile(f"{uri.split('://')[0]}://{path}", info["size"], str(version))
+            elif Path(path).is_dir():
+                target = os.path.realpath(path)
+                # A link to a parent, or two folders that link to each other, would never end.
+                if target not in linked_folders and not Path(path).parent.resolve().is_relative_to(target):
+                    yield from _walk(target, linked_folders | {target, os.path.realpath(root)})
+            elif Path(path).exists():
+                status = Path(path).stat()
+                yield StoredFile(path, status.st_size, str(status.st_mtime_ns))
+            else:  # a dangling link is listed, so that its reader can name it
+                yield StoredFile(path, 0, "")
+
+
+def list_names(uri: str) -> list[str]:
+    """The names of the files and folders directly in a folder, sorted; none if there is no such folder."""
+    with suppress(FileNotFoundError), _reaching(uri) as (filesystem, path):
+        names = {basename(entry) for entry in filesystem.ls(path, detail=False) if entry.rstrip("/") != path}
+        return sorted(name for name in names if not name.startswith("."))
+    return []
 
 
 def open_read(uri: str) -> IO[bytes]:
-    filesystem, path = locate(uri)
-    stream: IO[bytes] = filesystem.open(path, "rb")
+    with _reaching(uri) as (filesystem, path):
+        stream: IO[bytes] = filesystem.open(path, "rb", block_size=BLOCK_BYTES)
+    if not isinstance(filesystem, LocalFileSystem):
+        # The requests are made later, as the stream is read.
+        stream.cache.fetcher = lambda start, end: _read_range(uri, start, end)  # type: ignore[attr-defined]
     return stream
 
 
 def read_bytes(uri: str, *, at_most: int | None = None) -> bytes:
     """A file's content, or its first `at_most` bytes, in one request."""
-    filesystem, path = locate(uri)
-    return bytes(filesystem.cat_file(path, start=None if at_most is None else 0, end=at_most))
+    return _read_range(uri, None if at_most is None else 0, at_most)
+
+
+def _read_range(uri: str, start: int | None, end: int | None) -> bytes:
+    with _reaching(uri) as (filesystem, path):
+        try:
+            # With more than one connection allowed, s3fs first spends a request on the size.
+            return bytes(filesystem.cat_file(path, start=start, end=end, max_concurrency=1))
+        except OSError:
+            # S3 refuses every range of an empty file.
+            if start == 0 and filesystem.isfile(path) and filesystem.size(path) == 0:
+                return b""
+            raise
 
 
 @contextmanager
 def open_write(uri: str) -> Iterator[IO[bytes]]:
     """A stream whose content appears at the URI only if the block ends without an exception."""
     filesystem, path = locate(uri)
-    if isinstance(filesystem, LocalFileSystem):
-        folder = path.rsplit("/", 1)[0]
-        filesystem.makedirs(folder or "/", exist_ok=True)
-        # In the same folder, since only a rename within one file system is atomic.
-        partial = f"{folder}/.{uuid.uuid4().hex}.partial"
-        try:
-            with filesystem.open(partial, "wb") as stream:
-                yield stream
-            filesystem.mv(partial, path)
-        finally:
-            with suppress(FileNotFoundError):
-                filesystem.rm_file(partial)
-        return
-    stream = filesystem.open(path, "wb", autocommit=False, block_size=8 * 1024**2)
     try:
-        with stream:
-            yield stream
-    except BaseException:
-        stream.discard()
+        if isinstance(filesystem, LocalFileSystem):
+            Path(path).parent.mkdir(parents=True, exist_ok=True)
+            # In the same folder, since only a rename within one file system is atomic.
+            partial = Path(path).with_name(f".{uuid.uuid4().hex}.partial")
+            try:
+                with partial.open("wb") as stream:
+                    yield stream
+                partial.replace(path)
+            finally:
+                partial.unlink(missing_ok=True)
+        else:
+            with tempfile.NamedTemporaryFile() as spool:
+                with Path(spool.name).open("wb") as stream:
+                    yield stream
+                with _reaching(uri):
+                    filesystem.put_file(spool.name, path, chunksize=BLOCK_BYTES, max_concurrency=2)
+    except OSError as error:
+        if error.errno and not error.filename:  # a full disk does not say which file it stopped
+            error.filename = uri
         raise
-    stream.commit()
 
 
 def write_bytes(uri: str, data: bytes) -> None:
@@ -116,13 +188,36 @@ def write_bytes(uri: str, data: bytes) -> None:
 
 def remove(uri: str) -> None:
     """Delete a file, or a folder with all it holds. Nothing there is no error."""
+    with suppress(FileNotFoundError), _reaching(uri) as (filesystem, path):
+        if isinstance(filesystem, LocalFileSystem):
+            filesystem.rm(path, recursive=True)
+        else:  # its `rm` would read * and [ in a name as a pattern
+            for file in filesystem.find(path):
+                filesystem.rm_file(file)
+
+
+def remove_abandoned_writes(uri: str, *, older_than_seconds: float) -> None:
+    """Delete the hidden files that killed writers left below a local folder. A bucket has none."""
     filesystem, path = locate(uri)
-    with suppress(FileNotFoundError):
-        filesystem.rm(path, recursive=True)
+    if isinstance(filesystem, LocalFileSystem):
+        for partial in Path(path).rglob(f".{'[0-9a-f]' * 32}.partial"):
+            with suppress(FileNotFoundError):
+                if time.time() - partial.stat().st_mtime > older_than_seconds:
+                    partial.unlink()
 
 
 def read_json(uri: str) -> Any:
     return json.loads(read_bytes(uri))
+
+
+def read_record(uri: str) -> dict[str, Any]:
+    """A JSON record that a step may have left; empty if there is none."""
+    try:
+        return dict(read_json(uri))
+    except FileNotFoundError:
+        return {}
+    except (ValueError, TypeError):
+        raise TessvetError(f"{uri}: is damaged; delete it and run again") from None
 
 
 def write_json(uri: str, value: Any) -> None:
@@ -154,7 +249,7 @@ def fingerprint(*inputs: object) -> str:
 
 def is_complete(record_uri: str, inputs_fingerprint: str) -> bool:
     """Whether a step has finished before, on the same inputs."""
-    return exists(record_uri) and read_json(record_uri).get("inputs") == inputs_fingerprint
+    return read_record(record_uri).get("inputs") == inputs_fingerprint
 
 
 def mark_complete(record_uri: str, inputs_fingerprint: str, **facts: Any) -> None:

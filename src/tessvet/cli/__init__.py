@@ -6,6 +6,7 @@ import sys
 
 import typer
 
+from tessvet.cli import archive
 from tessvet.errors import TessvetError, UsageError
 
 app = typer.Typer(
@@ -15,6 +16,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+for command in (archive.fetch, archive.update, archive.check_archive):
+    app.command()(command)
 
 
 def main() -> None:

@@ -1,0 +1,130 @@
+"""Bringing products into the store. A file appears there only once it has been checked."""
+
+import shutil
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from tempfile import SpooledTemporaryFile
+from typing import IO, TYPE_CHECKING, Any
+
+from tessvet import storage
+from tessvet.archive import addresses
+from tessvet.archive.client import ArchiveClient, ArchiveError, UnavailableError
+from tessvet.archive.products import Product
+from tessvet.errors import InputError
+from tessvet.limits import MIB
+from tessvet.progress import track
+
+if TYPE_CHECKING:
+    from tessvet.archive.bucket import PublicBucket
+
+SPOOL_BYTES = 5 * MIB  # a larger download waits on disk
+# Past this the archive is taken to be down. Retrying each of 3,000 files would last for hours.
+MAX_UNAVAILABLE_IN_A_ROW = 16
+
+
+@dataclass(frozen=True, slots=True)
+class _Result:
+    """`source` is store, bucket or api; or `fault` says why there is no copy."""
+
+    name: str
+    source: str = ""
+    downloaded_bytes: int = 0
+    data_release: int = 0
+    fault: ArchiveError | None = None
+
+
+def download_products(
+    client: ArchiveClient, products: Sequence[Product], destination: Callable[[Product], str]
+) -> dict[str, Any]:
+    """Fetch what the store has no good copy of.
+
+    Returns counts, and under `missing` each absent file's `cause` and whether it is `temporary`.
+    """
+    by_star = defaultdict(list)
+    for product in products:
+        by_star[product.tic_id].append(product)
+    downloader = _Downloader(client, destination)
+    with ThreadPoolExecutor(client.settings.connections) as pool:
+        try:
+            stars = track(pool.map(downloader.fetch_star, by_star.values()), "Fetching stars", total=len(by_star))
+            results = [result for star in stars for result in star]
+        except BaseException:
+            client.stopping.set()
+            pool.shutdown(cancel_futures=True)
+            raise
+    sources = Counter(result.source for result in results)
+    return {
+        "already_stored": sources["store"],
+        "from_bucket": sources["bucket"],
+        "from_api": sources["api"],
+        "downloaded_bytes": sum(result.downloaded_bytes for result in results),
+        "missing": {
+            result.name: {"cause": result.fault.cause, "temporary": isinstance(result.fault, UnavailableError)}
+            for result in results
+            if result.fault
+        },
+    }
+
+
+class _Downloader:
+    def __init__(self, client: ArchiveClient, destination: Callable[[Product], str]) -> None:
+        self._client, self._destination = client, destination
+        self._unavailable_in_a_row = 0
+        self._bucket: PublicBucket | None = None
+        if client.settings.public_bucket:
+            from tessvet.archive import bucket
+
+            self._bucket = bucket.PublicBucket(client)
+
+    def fetch_star(self, products: list[Product]) -> list[_Result]:
+        """A reprocessed light curve keeps its name. The sign of one is a new DV file of a later data release."""
+        results, new_release = [], 0
+        for product in sorted(products, key=lambda product: product.parts.kind == "lc"):
+            result = self._stored(product)
+            if result is None:
+                result = self._download(product)
+                run = product.parts.run
+                if product.parts.kind == "dvt" and run.first_sector == run.last_sector:
+                    new_release = result.data_release
+            elif product.parts.kind == "lc" and 0 < result.data_release < new_release:
+                newer = self._download(product)
+                result = result if newer.fault else newer
+            results.append(result)
+        return results
+
+    def _stored(self, product: Product) -> _Result | None:
+        uri = self._destination(product)
+        try:
+            with storage.open_read(uri) as stream:
+                return _Result(product.name, "store", data_release=product.check(stream))
+        except FileNotFoundError:
+            return None
+        except InputError:
+            storage.remove(uri)
+            return None
+
+    def _download(self, product: Product) -> _Result:
+        with SpooledTemporaryFile(SPOOL_BYTES) as spool:
+            try:
+                source = self._receive(product, spool)
+            except ArchiveError as error:
+                self._unavailable_in_a_row += isinstance(error, UnavailableError)
+                return _Result(product.name, fault=error)
+            self._unavailable_in_a_row = 0
+            spool.seek(0)
+            data_release = product.check(spool)
+            spool.seek(0)
+            with storage.open_write(self._destination(product)) as stream:
+                shutil.copyfileobj(spool, stream, MIB)
+            return _Result(product.name, source, spool.tell(), data_release)
+
+    def _receive(self, product: Product, spool: IO[bytes]) -> str:
+        if self._bucket and self._bucket.download(product, spool):
+            return "bucket"
+        if self._unavailable_in_a_row >= MAX_UNAVAILABLE_IN_A_ROW:
+            raise UnavailableError(product.name, "not tried, because the archive seems to be down")
+        address = addresses.product(product.name)
+        self._client.download(address, product.name, spool, product.check, max_bytes=product.max_bytes)
+        return "api"

@@ -1,0 +1,161 @@
+"""Which search runs are released, and which of them are due a catalogue."""
+
+import hashlib
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from tessvet import storage
+from tessvet.archive import addresses, listings
+from tessvet.archive.client import ArchiveClient, NotFoundError
+from tessvet.archive.products import Product, estimate_gigabytes
+from tessvet.errors import InputError, TessvetError
+from tessvet.spoc.names import SearchRun
+from tessvet.spoc.tce_table import TceTable, read_tce_table
+from tessvet.stages.layout import Layout
+
+# For this long after a catalogue, the scripts are read again for files that they did not list.
+LATE_LISTING = timedelta(days=30)
+
+
+class NotReadyError(TessvetError):
+    """A run is announced, but some of its listings are not out yet."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Manifest:
+    """One version of a run: its table in the store, and the names of its products at the archive."""
+
+    run: str
+    table: str
+    table_sha256: str
+    names: list[str]
+    not_listed: list[str]
+
+    @property
+    def products(self) -> list[Product]:
+        return [Product.named(name) for name in self.names]
+
+    @property
+    def fingerprint(self) -> str:
+        return storage.fingerprint(self.table_sha256, self.names)
+
+    def describe(self) -> str:
+        return f"{self.run}: {len(self.names):,} files, about {estimate_gigabytes(self.products):.1f} GB"
+
+
+@dataclass(slots=True)
+class Discovery:
+    """`settled` has the outcome and reason of each run that is not ready or cannot be read."""
+
+    starting_sector: int
+    due: list[Manifest] = field(default_factory=list)
+    settled: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+
+def discover(
+    client: ArchiveClient, store: str, *, since: int = 0, multi_sector: bool = False, record_start: bool = True
+) -> Discovery:
+    """The runs from `since`, or else from the store's starting sector, whose catalogue is absent, partial or stale."""
+    layout = Layout(store)
+    recorded = storage.read_record(layout.start).get("starting_sector")
+    tables = listings.released_tables(client)
+    start = recorded or listings.newest_sector(tables)
+    start = min(start, since or start)
+    if record_start and start != recorded:
+        storage.write_json(layout.start, {"starting_sector": start})
+    discovery = Discovery(start)
+    for run in listings.runs_from(tables, since or start, multi_sector=multi_sector):
+        try:
+            if manifest := _if_due(client, layout, run, tables[run]):
+                discovery.due.append(manifest)
+        except NotReadyError as error:
+            discovery.settled[str(run)] = {"outcome": "not_ready", "reason": str(error)}
+        except InputError as error:
+            discovery.settled[str(run)] = {"outcome": "failed", "reason": str(error)}
+    return discovery
+
+
+def _if_due(client: ArchiveClient, layout: Layout, run: SearchRun, table_names: Sequence[str]) -> Manifest | None:
+    table = current_table(client, layout, run, table_names)
+    published = storage.read_record(layout.pointer(run))
+    if published.get("outcome") != "complete" or published["table_sha256"] != table["sha256"]:
+        return list_run(client, run, table)
+    if published["not_listed"] and datetime.now(UTC) - datetime.fromisoformat(published["time"]) < LATE_LISTING:
+        manifest = list_run(client, run, table)
+        if len(manifest.not_listed) < published["not_listed"]:
+            return manifest
+    return None
+
+
+def current_table(client: ArchiveClient, layout: Layout, run: SearchRun, names: Sequence[str]) -> dict[str, str]:
+    """Store the run's table, and return its `uri` and `sha256`. Of several, the one made last counts."""
+    tables = []
+    for name in names:
+        try:
+            tables.append(_refresh_table(client, layout, run, name))
+        except NotFoundError:
+            continue
+    if not tables:
+        raise NotReadyError(f"{names[0]} is linked, but not there yet")
+    return max(tables, key=lambda table: (table["created_date"], storage.basename(table["uri"])))
+
+
+def _refresh_table(client: ArchiveClient, layout: Layout, run: SearchRun, name: str) -> dict[str, str]:
+    """A table can be replaced under its name, so each content gets a folder of its own."""
+
+    def uri_of(sha256: str) -> str:
+        return storage.join(layout.tables(run), sha256[:16], name)
+
+    record_uri = layout.table_record(run, name)
+    record = storage.read_record(record_uri)
+    have_copy = bool(record) and _sha256_at(uri_of(record["sha256"])) == record["sha256"]
+    received = io.BytesIO()
+    reply = client.download(
+        addresses.tce_table(name),
+        name,
+        received,
+        lambda stream: _read_table(stream.read(), name, run),
+        etag=record["etag"] if have_copy else "",
+    )
+    if reply.changed:
+        data = received.getvalue()
+        sha256 = hashlib.sha256(data).hexdigest()
+        if not have_copy or sha256 != record["sha256"]:
+            storage.write_bytes(uri_of(sha256), data)
+        record = {"sha256": sha256, "etag": reply.etag, "created_date": _read_table(data, name, run).created_date}
+        storage.write_json(record_uri, record)
+    return record | {"uri": uri_of(record["sha256"])}
+
+
+def _sha256_at(uri: str) -> str | None:
+    try:
+        return hashlib.sha256(storage.read_bytes(uri)).hexdigest()
+    except FileNotFoundError:
+        return None
+
+
+def _read_table(data: bytes, name: str, run: SearchRun) -> TceTable:
+    table = read_tce_table(data, name)
+    if table.run != run:
+        raise InputError(name, f"is the table of {table.run}")
+    if not len(table):
+        raise InputError(name, "has no rows")
+    return table
+
+
+def list_run(client: ArchiveClient, run: SearchRun, table: dict[str, str]) -> Manifest:
+    """The products of the stars in a stored table."""
+    hosts = set(_read_table(storage.read_bytes(table["uri"]), storage.basename(table["uri"]), run).tic_ids.tolist())
+    try:
+        selection = listings.list_products(client, run, hosts)
+    except NotFoundError as error:
+        raise NotReadyError(f"the table of {run} is out, but {error.name} is not yet") from None
+    if not selection.products:
+        raise NotReadyError(f"the table of {run} is out, but its scripts list none of its stars yet")
+    names = [product.name for product in selection.products]
+    return Manifest(
+        run=str(run), table=table["uri"], table_sha256=table["sha256"], names=names, not_listed=selection.not_listed
+    )

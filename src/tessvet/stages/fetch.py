@@ -1,0 +1,116 @@
+"""A search run's files, and the lists of known objects, from the archive into the store."""
+
+import logging
+import re
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from typing import Any
+
+from tessvet import storage
+from tessvet.archive import addresses, listings
+from tessvet.archive.client import ArchiveClient, ArchiveError
+from tessvet.archive.download import download_products
+from tessvet.archive.settings import ArchiveSettings
+from tessvet.errors import InputError, TessvetError
+from tessvet.labels.known_lists import read_known
+from tessvet.spoc.names import SearchRun
+from tessvet.stages.discover import Manifest, current_table, list_run
+from tessvet.stages.layout import Layout
+
+# A catalogue does not need these lists, so it does not wait long for them.
+KNOWN_LIST_ATTEMPTS = 2
+log = logging.getLogger("tessvet")
+
+
+@dataclass(frozen=True, slots=True)
+class FetchedRun:
+    """`paths` are the run's current table and its products. `missing` says why each other listed product is absent."""
+
+    paths: list[str]
+    known: list[str]
+    missing: dict[str, str]
+    notes: list[str]
+
+
+def fetch_run(
+    run: SearchRun,
+    *,
+    store: str,
+    archive: str | ArchiveSettings | None = None,
+    tables_only: bool = False,
+    known_lists: bool = True,
+) -> FetchedRun:
+    """Fetch one run, whatever the store's starting sector. `archive` is a mirror's URL, or full settings."""
+    settings = archive if isinstance(archive, ArchiveSettings) else ArchiveSettings(url=archive)
+    layout = Layout(storage.absolute(store))
+    with ArchiveClient(settings) as client:
+        tables = listings.released_tables(client)
+        if run not in tables:
+            newest = listings.newest_sector(tables)
+            raise TessvetError(f"the archive has no TCE table for {run}; the newest sector with one is {newest}")
+        table = current_table(client, layout, run, tables[run])
+        manifest = None if tables_only else list_run(client, run, table)
+    known, notes = fetch_known_lists(layout.store, settings) if known_lists else ([], [])
+    if manifest is None:
+        return FetchedRun([table["uri"]], known, {}, notes)
+    log.info("%s", manifest.describe())
+    report = fetch_products(manifest, 0, 1, store=layout.store, settings=settings)
+    missing = {name: fault["cause"] for name, fault in report["missing"].items()}
+    require_some(manifest, missing)
+    if manifest.not_listed:
+        notes.append(f"the scripts lack {len(manifest.not_listed):,} files, such as {manifest.not_listed[0]}")
+    return FetchedRun(stored_paths(manifest, layout, missing), known, missing, notes)
+
+
+def fetch_products(
+    manifest: Manifest, shard: int, shard_count: int, *, store: str, settings: ArchiveSettings
+) -> dict[str, Any]:
+    """Fetch one shard's stars, on that shard's part of the connections."""
+    products = [product for product in manifest.products if storage.shard_of(product.tic_id, shard_count) == shard]
+    share = len(range(shard, settings.connections, shard_count))
+    with ArchiveClient(replace(settings, connections=max(share, 1))) as client:
+        return download_products(client, products, Layout(store).product)
+
+
+def require_some(manifest: Manifest, missing: dict[str, str]) -> None:
+    if len(missing) == len(manifest.names):
+        name, cause = next(iter(missing.items()))
+        raise TessvetError(f"none of the {len(missing):,} files of {manifest.run} could be fetched; {name}: {cause}")
+
+
+def stored_paths(manifest: Manifest, layout: Layout, missing: dict[str, str]) -> list[str]:
+    """Files one by one, because their folders also hold those of other runs and of earlier processings."""
+    return [manifest.table, *(layout.product(product) for product in manifest.products if product.name not in missing)]
+
+
+def fetch_known_lists(store: str, settings: ArchiveSettings) -> tuple[list[str], list[str]]:
+    """Today's copy of each list, or else the last one kept. Returns their URIs, and a note on each that is down."""
+    folder, today = Layout(store).known, datetime.now(UTC).date()
+    kept, uris, notes = storage.list_names(folder), [], []
+    with ArchiveClient(replace(settings, attempts=min(settings.attempts, KNOWN_LIST_ATTEMPTS))) as client:
+        for kind, address in addresses.KNOWN_LISTS.items():
+            copies = (name for name in reversed(kept) if re.fullmatch(rf"{kind}_\d{{4}}-\d\d-\d\d\.csv", name))
+            newest = next((name for name in copies if _is_readable(storage.join(folder, name))), None)
+            if newest != (name := f"{kind}_{today}.csv"):
+                try:
+                    storage.write_bytes(storage.join(folder, name), client.read(address, name, _check_known_list))
+                    newest = name
+                except ArchiveError as error:
+                    fallback = f"using {newest}" if newest else "going on without it"
+                    notes.append(f"the {kind} list could not be fetched ({error.cause}); {fallback}")
+                    log.warning("%s", notes[-1])
+            if newest:
+                uris.append(storage.join(folder, newest))
+    return uris, notes
+
+
+def _check_known_list(data: bytes) -> None:
+    read_known(data, "list.csv")
+
+
+def _is_readable(uri: str) -> bool:
+    try:
+        _check_known_list(storage.read_bytes(uri))
+    except InputError:
+        return False
+    return True
