@@ -174,7 +174,7 @@ def open_write(uri: str) -> Iterator[IO[bytes]]:
                 with Path(spool.name).open("wb") as stream:
                     yield stream
                 with _reaching(uri):
-                    filesystem.put_file(spool.name, path, chunksize=BLOCK_BYTES, max_concurrency=2)
+                    filesystem.put_file(spool.name, path, chunksize=BLOCK_BYTES, max_concurrency=1)
     except OSError as error:
         if error.errno and not error.filename:  # a full disk does not say which file it stopped
             error.filename = uri

@@ -143,6 +143,7 @@ def test_a_missing_file_is_waited_for_a_while_and_an_outage_until_it_ends(missin
     ("first", "second", "table_of_second", "current"),
     [
         (("1", "complete"), ("2", "partial"), "a", "1"),
+        (("1", "complete"), ("2", "complete"), "a", "1"),
         (("2", "partial"), ("1", "complete"), "a", "1"),
         (("1", "partial"), ("2", "partial"), "a", "2"),
         (("1", "complete"), ("2", "partial"), "newer", "2"),

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from tempfile import SpooledTemporaryFile
+from tempfile import TemporaryFile
 from typing import IO, TYPE_CHECKING, Any
 
 from tessvet import storage
@@ -19,7 +19,6 @@ from tessvet.progress import track
 if TYPE_CHECKING:
     from tessvet.archive.bucket import PublicBucket
 
-SPOOL_BYTES = 5 * MIB  # a larger download waits on disk
 # Past this the archive is taken to be down. Retrying each of 3,000 files would last for hours.
 MAX_UNAVAILABLE_IN_A_ROW = 16
 
@@ -106,7 +105,7 @@ class _Downloader:
             return None
 
     def _download(self, product: Product) -> _Result:
-        with SpooledTemporaryFile(SPOOL_BYTES) as spool:
+        with TemporaryFile() as spool:
             try:
                 source = self._receive(product, spool)
             except ArchiveError as error:

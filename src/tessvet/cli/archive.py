@@ -1,6 +1,6 @@
 """The commands that talk to the archive: `fetch`, `update` and `check-archive`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -96,11 +96,17 @@ def update(
     for run, result in summary["runs"].items():
         _print_run(run, result)
     print(f"Outcome: {summary['outcome'].replace('_', ' ')} (starting sector {summary['starting_sector']})")
-    raise typer.Exit({"failed": 1, "partial": EXIT_SOME_UNREADABLE}.get(summary["outcome"], 0))
+    if summary["outcome"] == "failed":
+        raise typer.Exit(1)
+    if summary["outcome"] == "partial" or any(result.get("unreadable") for result in summary["runs"].values()):
+        raise typer.Exit(EXIT_SOME_UNREADABLE)
 
 
-def _print_run(run: str, result: dict[str, str]) -> None:
-    parts = [result["outcome"].replace("_", " "), result.get("catalogue"), result["reason"]]
+def _print_run(run: str, result: dict[str, Any]) -> None:
+    parts = [result["outcome"].replace("_", " "), result["reason"]]
+    if "catalogue" in result:
+        counts = "TCEs {tces:,}, likely planets {likely_planets:,}, unreadable files {unreadable:,}"
+        parts += [counts.format_map(result), result["catalogue"]]
     print(f"{run}: {'; '.join(filter(None, parts))}")
 
 

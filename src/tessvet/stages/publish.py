@@ -26,19 +26,22 @@ def judge(
     return ("partial" if any(tries[name] < limits[name] for name in faults) else "complete"), tries
 
 
-def publish(layout: Layout, manifest: Manifest, tick: str, *, outcome: str, tries: Mapping[str, int]) -> None:
-    """Point to a finished catalogue, unless an overlapping update has published a better one.
+def is_superseded(current: Mapping[str, Any], manifest: Manifest, tick: str, outcome: str) -> bool:
+    """Whether an overlapping update has published a catalogue that this tick's would not better."""
+    is_later = bool(current.get("catalogue", "") > tick)
+    if current.get("inputs") != manifest.fingerprint:
+        return is_later
+    return current["outcome"] == "complete" or (is_later and outcome != "complete")
 
-    Two updates can still pass this test at the same moment. The pointer then names one whole catalogue, and if that is
+
+def publish(layout: Layout, manifest: Manifest, tick: str, *, outcome: str, tries: Mapping[str, int]) -> None:
+    """Point to a finished catalogue, unless it is superseded.
+
+    Two updates can still pass that test at the same moment. The pointer then names one whole catalogue, and if that is
     the worse of the two, the next update finds the run due.
     """
     uri = layout.pointer(SearchRun.parse(manifest.run))
-    current = storage.read_record(uri)
-    if current.get("inputs") == manifest.fingerprint:
-        is_superseded = (current["outcome"] == "complete", current["catalogue"]) > (outcome == "complete", tick)
-    else:
-        is_superseded = current.get("catalogue", "") > tick
-    if not is_superseded:
+    if not is_superseded(storage.read_record(uri), manifest, tick, outcome):
         pointer = {
             "catalogue": tick,
             "outcome": outcome,

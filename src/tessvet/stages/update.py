@@ -199,7 +199,10 @@ def _publish_run(tick: Tick, run: SearchRun) -> dict[str, Any]:
     # A repeated step finds its own catalogue, which readers may already have been pointed to.
     facts = storage.read_record(storage.join(out, "summary.json"))
     if not facts:
-        outcome, tries = publish.judge(manifest, report["missing"], storage.read_record(tick.layout.pointer(run)))
+        current = storage.read_record(tick.layout.pointer(run))
+        outcome, tries = publish.judge(manifest, report["missing"], current)
+        if publish.is_superseded(current, manifest, tick.id, outcome):
+            return {"outcome": "nothing_new", "reason": f"update {current['catalogue']} has published it meanwhile"}
         facts = {
             "status": outcome,
             "tick": tick.id,
@@ -209,7 +212,7 @@ def _publish_run(tick: Tick, run: SearchRun) -> dict[str, Any]:
             "files_not_listed": manifest.not_listed,
             "fetch_notes": tick.record["notes"],
         }
-        catalogue_shards(
+        facts = catalogue_shards(
             tick.work(run),
             tick.record["shard_count"],
             out,
@@ -224,4 +227,5 @@ def _publish_run(tick: Tick, run: SearchRun) -> dict[str, Any]:
     publish.publish(tick.layout, manifest, tick.id, outcome=facts["status"], tries=tries)
     counts = report | {"missing": len(tries), "not_listed": len(manifest.not_listed)}
     reason = next((f"listed files missing: {len(tries):,}; {name}: {why}" for name, why in _causes(report).items()), "")
-    return {"outcome": facts["status"], "reason": reason, "catalogue": out, "files": counts}
+    headline = {key: facts[key] for key in ("tces", "likely_planets", "new_candidates", "unreadable")}
+    return {"outcome": facts["status"], "reason": reason, "catalogue": out, **headline, "files": counts}

@@ -1,0 +1,93 @@
+"""Fetch against `curl --parallel` with as many connections, from a stand-in archive that answers after 50 ms."""
+
+import json
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from tessvet.archive import addresses
+from tessvet.archive.settings import DEFAULT_CONNECTIONS, ArchiveSettings
+from tessvet.spoc.names import parse_product_name
+
+STAR_COUNT = 160
+LATENCY_SECONDS = 0.05
+ROUNDS = 5
+REPOSITORY = Path(__file__).parents[1]
+# In a process of its own, for its peak memory. The time covers the listings, the checks and the store.
+FETCH = """
+import json, sys, time
+from tessvet.spoc.names import SearchRun
+from tessvet.stages.fetch import fetch_run
+start = time.perf_counter()
+fetched = fetch_run(SearchRun(3, 3), store=sys.argv[1], archive=sys.argv[2], known_lists=False)
+seconds = time.perf_counter() - start
+peak_kib = next(int(line.split()[1]) for line in open("/proc/self/status") if line.startswith("VmHWM"))
+print(json.dumps([seconds, peak_kib * 1024 / 1e6, len(fetched.paths) - 1]))
+"""
+
+
+def release_sector(data: Path, folder: Path) -> list[str]:
+    """A real star's light curve and DV time series, and a real XML file, each copied under many TIC numbers."""
+    (dv_file,) = data.glob("dv/*12862099-00405_dvt.fits")
+    (light_curve,) = data.glob("lc/*-s0003-*12862099-*_lc.fits")
+    (xml,) = data.glob("dv/*144048277-*_dvr.xml")
+    sources = {dv_file.name: dv_file, light_curve.name: light_curve, dv_file.name[:-8] + "dvr.xml": xml}
+    stars = range(20_000_000, 20_000_000 + STAR_COUNT)
+    folder.mkdir(parents=True)
+    names = []
+    for name, source in sources.items():
+        content, old_tic = source.read_bytes(), str(parse_product_name(source.name).tic_id).encode()
+        for tic_id in stars:
+            names.append(name.replace("12862099", str(tic_id)))
+            (folder / names[-1]).write_bytes(content[:8640].replace(old_tic, str(tic_id).encode()) + content[8640:])
+    rows = ["ticid,tce_plnt_num,tce_period,tce_time0bt", *(f"{tic_id},1,3.0,1390.5" for tic_id in stars)]
+    (folder / "tess2018263124740-s0003-s0003_dvr-tcestats.csv").write_text("\n".join(rows) + "\n")
+    return sorted(names, key=lambda name: parse_product_name(name).tic_id)
+
+
+def time_curl(url: str, names: list[str], out: Path) -> float:
+    settings = ArchiveSettings(url=url)
+    config = "".join(f'url="{settings.resolve(addresses.product(name))}"\noutput="{out / name}"\n' for name in names)
+    command = ["curl", "--no-progress-meter", "--fail", "--location", "--create-dirs", "--config", "-"]
+    command += ["--parallel", "--parallel-immediate", "--parallel-max", str(DEFAULT_CONNECTIONS)]
+    start = time.perf_counter()
+    subprocess.run(command, input=config.encode(), check=True)
+    seconds = time.perf_counter() - start
+    assert len(list(out.iterdir())) == len(names)
+    return seconds
+
+
+def run(data: Path, work: Path) -> list[dict]:
+    served, out = work.resolve() / "fetch-archive", work.resolve() / "fetch-out"
+    names = release_sector(data, served)
+    megabytes = sum((served / name).stat().st_size for name in names) / 1e6
+    command = [sys.executable, "-m", "tests.stand_in_archive", str(served), "--latency", str(LATENCY_SECONDS)]
+    ours, curl, peaks_mb = [], [], []
+    with subprocess.Popen(command, cwd=REPOSITORY, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            url = server.stdout.readline().strip()
+            for _ in range(ROUNDS):
+                curl.append(megabytes / time_curl(url, names, out))
+                shutil.rmtree(out)
+                printed = subprocess.check_output([sys.executable, "-c", FETCH, str(out), url])
+                seconds, peak_mb, file_count = json.loads(printed)
+                assert file_count == len(names)
+                ours.append(megabytes / seconds)
+                peaks_mb.append(peak_mb)
+                shutil.rmtree(out)
+        finally:
+            server.kill()
+            shutil.rmtree(served)
+    ratios = [mine / theirs for mine, theirs in zip(ours, curl, strict=True)]
+    note = (
+        f"against curl --parallel; {len(names)} files, {megabytes:.0f} MB, {DEFAULT_CONNECTIONS} connections, 50 ms; "
+        f"median of {ROUNDS} alternating rounds, whose ratios ran from {min(ratios):.2f} to {max(ratios):.2f}"
+    )
+    speeds = {"ours": statistics.median(ours), "baseline": statistics.median(curl)}
+    return [
+        {"work": "fetch", **speeds, "unit": "MB/s", "note": note},
+        {"work": "fetch, peak memory", "ours": max(peaks_mb), "baseline": None, "unit": "MB", "note": "resident"},
+    ]
