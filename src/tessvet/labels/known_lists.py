@@ -148,7 +148,7 @@ def _eclipse_widths(sheet: Sheet, eclipse: str) -> FloatArray:
     """In phase. The catalogue has two fits of each eclipse, two Gaussians and a polynomial chain; either can fail."""
     gaussian, polynomial = (_positive(sheet.numbers(f"{eclipse}_width_{fit}")) for fit in ("2g", "pf"))
     widths = np.where(np.isnan(gaussian), polynomial, gaussian)
-    return np.minimum(np.nan_to_num(widths, nan=ASSUMED_ECLIPSE_PHASE_WIDTH), 0.5)
+    return np.where(np.isnan(widths), ASSUMED_ECLIPSE_PHASE_WIDTH, np.minimum(widths, 0.5))
 
 
 def _secondaries(sheet: Sheet, periods: FloatArray, epochs: FloatArray) -> list[Ephemeris | None]:

@@ -1,0 +1,109 @@
+"""The vetter's own labels, as the report saves them."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import pyarrow as pa
+
+from tessvet.catalogue.columns import filled
+from tessvet.catalogue.exports import FORMULA_START
+from tessvet.catalogue.sightings import Sighting, mismatch, sightings_of
+from tessvet.ephemeris import Ephemeris, as_btjd
+from tessvet.sheets import read_sheet
+
+LABELS = ("planet", "candidate", "false_positive", "binary", "noise", "unclear")
+HEADER_NEEDS = (("tce_id", "signal_id"), ("label",))
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """One line of the file, whose columns are these fields. A note may stand without a label."""
+
+    tce_id: str
+    signal_id: str
+    tic_id: int | None
+    period_days: float | None
+    epoch_btjd: float | None
+    duration_hours: float | None
+    label: str
+    note: str
+
+
+def read_verdicts(data: bytes, name: str) -> list[Verdict]:
+    sheet = read_sheet(data, name, HEADER_NEEDS)
+    labels = [re.sub(r"[\s-]+", "_", text.lower()) for text in sheet.texts("label")]
+    for row, label in enumerate(labels):
+        if label and label not in LABELS:
+            raise sheet.error(row, f"the label {label!r} is not one of {', '.join(LABELS)}")
+    tce_ids, signal_ids, notes = (
+        [re.sub(f"^'(?={FORMULA_START})", "", text) for text in sheet.texts(column)]
+        for column in ("tce_id", "signal_id", "note")
+    )
+    tic_ids = [_star_in(signal_id or tce_id) for signal_id, tce_id in zip(signal_ids, tce_ids, strict=True)]
+    ephemerides = (
+        [value if math.isfinite(value) else None for value in values.tolist()]
+        for values in (
+            sheet.numbers("period_days"),
+            as_btjd(sheet.numbers("epoch_btjd")),
+            sheet.numbers("duration_hours"),
+        )
+    )
+    verdicts = map(Verdict, tce_ids, signal_ids, tic_ids, *ephemerides, labels, notes)
+    return [verdict for verdict in verdicts if verdict.label or verdict.note]
+
+
+def with_verdicts(catalogue: pa.Table, verdicts: Sequence[Verdict]) -> tuple[pa.Table, list[Verdict]]:
+    """Fill `verdict` and `verdict_note`. The last line about a signal counts.
+
+    Also returns the verdicts under this catalogue's signal ids. Those on other signals stay among them, so that saving
+    from the report loses none.
+    """
+    if not verdicts:
+        return catalogue, []
+    by_star = defaultdict(list)
+    for sighting in sightings_of(catalogue):
+        by_star[sighting.star[0]].append(sighting)
+    latest = {}
+    for verdict in verdicts:
+        if subject := _subject(verdict, by_star[verdict.tic_id or 0]):
+            verdict = _completed(verdict, subject)
+        latest[verdict.signal_id or verdict.tce_id] = verdict
+    found = [latest.get(signal_id) for signal_id in catalogue["signal_id"].to_pylist()]
+    columns = {
+        "verdict": [(verdict and verdict.label) or None for verdict in found],
+        "verdict_note": [(verdict and verdict.note) or None for verdict in found],
+    }
+    return filled(catalogue, columns), list(latest.values())
+
+
+def _star_in(identifier: str) -> int | None:
+    """The ids are text, which a spreadsheet cannot round as it may the `tic_id` column."""
+    match = re.match(r"(?:sim-)?(\d{1,12})-", identifier)
+    return int(match[1]) if match else None
+
+
+def _subject(verdict: Verdict, on_star: Sequence[Sighting]) -> Sighting | None:
+    """By signal id, else by ephemeris. A TCE id counts only where there is none: reprocessing renumbers TCEs."""
+    if verdict.signal_id:
+        on_star = [sighting for sighting in on_star if sighting.star[1] == verdict.signal_id.startswith("sim-")]
+    if same_id := [sighting for sighting in on_star if sighting.signal_id == verdict.signal_id]:
+        return same_id[0]
+    if verdict.period_days is None or verdict.period_days <= 0 or verdict.epoch_btjd is None:
+        return next((sighting for sighting in on_star if sighting.tce_id == verdict.tce_id), None)
+    ephemeris = Ephemeris(verdict.period_days, verdict.epoch_btjd, (verdict.duration_hours or 0) / 24)
+    judged = Sighting(0, verdict.tce_id, (0, False), (0, 0), 0, ephemeris)
+    fits = [(key, sighting) for sighting in on_star if (key := mismatch(judged, sighting))]
+    return min(fits, key=lambda fit: fit[0][:2])[1] if fits else None
+
+
+def _completed(verdict: Verdict, subject: Sighting) -> Verdict:
+    verdict = replace(verdict, signal_id=subject.signal_id or "", tce_id=verdict.tce_id or subject.tce_id)
+    if verdict.period_days is not None:
+        return verdict
+    found = subject.ephemeris
+    return replace(
+        verdict, period_days=found.period_days, epoch_btjd=found.epoch_btjd, duration_hours=24 * found.duration_days
+    )
