@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from tessvet.cli import archive
+from tessvet.cli import archive, report
 from tessvet.errors import TessvetError, UsageError
 
 app = typer.Typer(
@@ -18,6 +18,8 @@ app = typer.Typer(
 )
 for command in (archive.fetch, archive.update, archive.check_archive):
     app.command()(command)
+for report_command in (report.plot, report.targets, report.cumulative):
+    app.command()(report_command)
 
 
 def main() -> None:
