@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from tessvet.cli import archive, report
+from tessvet.cli import archive, report, simulate
 from tessvet.errors import TessvetError, UsageError
 
 app = typer.Typer(
@@ -16,6 +16,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(simulate.simulate)
 for command in (archive.fetch, archive.update, archive.check_archive):
     app.command()(command)
 for report_command in (report.plot, report.targets, report.cumulative):

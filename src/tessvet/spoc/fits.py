@@ -135,7 +135,8 @@ def _data_bytes(header: Header, name: str) -> int:
 
 
 def _map_table(header: Header, data: bytes, data_offset: int, name: str) -> BinaryTable:
-    cards = {(kind, int(index)): value for kind, index, value in _COLUMN_CARD.findall(header.cards)}
+    found = _COLUMN_CARD.finditer(header.cards)
+    cards = {(card[1], int(card[2])): card[3] for card in found if card.start() % CARD_BYTES == 0}
     row_bytes, row_count = header.integer("NAXIS1") or 0, header.integer("NAXIS2") or 0
     columns, images, offset = {}, set(), 0
     for index in range(1, (header.integer("TFIELDS") or 0) + 1):

@@ -1,0 +1,93 @@
+"""The user's own signals, from a `--candidates` file."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from tessvet.arrays import BoolArray, FloatArray, IntArray
+from tessvet.ephemeris import as_btjd
+from tessvet.errors import InputError, UsageError
+from tessvet.limits import MAX_PERIOD_DAYS, MIN_PERIOD_DAYS
+from tessvet.sheets import TIC_NAMES, Sheet, read_sheet
+from tessvet.spoc.lightcurve import LAST_PLAUSIBLE_BTJD
+from tessvet.spoc.names import SearchRun
+
+
+def _spellings(stems: str, units: str) -> tuple[str, ...]:
+    return tuple(f"{stem}_{unit}".rstrip("_") for stem in stems.split() for unit in units.split(","))
+
+
+PERIOD_NAMES = (*_spellings("period orbital_period per p", "days,,d,day"), "tce_period", "pl_orbper")
+EPOCH_NAMES = (
+    *_spellings("epoch t0 tc transit_epoch transit_time midpoint", "btjd,,bjd,bjd_tdb,days"),
+    *("tce_time0bt", "pl_tranmid"),
+)
+_DURATION_STEMS = "duration dur transit_duration tdur t14"
+_DURATION_UNITS = {
+    1.0: (*_spellings(_DURATION_STEMS, "hours,h,hr,hrs,hour"), "tce_duration", "pl_trandurh"),
+    24.0: _spellings(_DURATION_STEMS, "days,d,day"),
+    1 / 60: _spellings(_DURATION_STEMS, "minutes,min,mins"),
+}
+_DEPTH_STEMS = "depth transit_depth"
+_DEPTH_UNITS = {
+    1.0: (*_spellings(_DEPTH_STEMS, "ppm"), "tce_depth", "pl_trandep"),
+    1e3: _spellings(_DEPTH_STEMS, "ppt"),
+    1e4: _spellings(_DEPTH_STEMS, "percent,pct"),
+}
+HEADER_NEEDS = (TIC_NAMES, PERIOD_NAMES, EPOCH_NAMES)
+
+
+@dataclass(frozen=True, slots=True)
+class Candidates:
+    """One entry a row. A run of None means every light curve of the star; a depth of NaN, none given."""
+
+    tic_ids: IntArray
+    runs: list[SearchRun | None]
+    period_days: FloatArray
+    epoch_btjd: FloatArray
+    duration_hours: FloatArray
+    depth_ppm: FloatArray
+
+
+def read_candidates(data: bytes, name: str) -> Candidates:
+    sheet = read_sheet(data, name, HEADER_NEEDS)
+    if not len(sheet):
+        raise InputError(name, "has a header but no candidates")
+    period_days, epoch_btjd = sheet.numbers(*PERIOD_NAMES), as_btjd(sheet.numbers(*EPOCH_NAMES))
+    duration_hours = _in_units(sheet, _DURATION_UNITS)
+    if duration_hours is None:
+        bare = sheet.find(*_DURATION_STEMS.split())
+        cause = f"its column {bare} may be in days or in hours" if bare else "it has no duration column"
+        raise InputError(name, f"{cause}; call the column duration_hours or duration_days")
+    valid = (period_days >= MIN_PERIOD_DAYS) & (period_days <= MAX_PERIOD_DAYS)
+    _require(sheet, valid, PERIOD_NAMES, f"a period from {MIN_PERIOD_DAYS} to {MAX_PERIOD_DAYS:,.0f} days")
+    # Epochs from before the launch are common for planets found from the ground.
+    _require(sheet, np.abs(epoch_btjd) < LAST_PLAUSIBLE_BTJD, EPOCH_NAMES, "a time in BTJD or in full BJD")
+    duration_names = [name for names in _DURATION_UNITS.values() for name in names]
+    valid = (duration_hours > 0) & (duration_hours < 24 * period_days)
+    _require(sheet, valid, tuple(duration_names), "a duration above 0 and shorter than the period")
+    # A depth with no unit in its name is passed over rather than guessed at: the fit measures it anyway.
+    depth_ppm = _in_units(sheet, _DEPTH_UNITS)
+    depth_ppm = np.full(len(sheet), np.nan) if depth_ppm is None else np.abs(depth_ppm)
+    runs = [_run(sheet, row, text) for row, text in enumerate(sheet.texts("sector"))]
+    return Candidates(sheet.tic_ids(), runs, period_days, epoch_btjd, duration_hours, depth_ppm)
+
+
+def _in_units(sheet: Sheet, names_by_factor: dict[float, tuple[str, ...]]) -> FloatArray | None:
+    return next(
+        (factor * sheet.numbers(*names) for factor, names in names_by_factor.items() if sheet.find(*names)), None
+    )
+
+
+def _require(sheet: Sheet, valid: BoolArray, names: tuple[str, ...], wanted: str) -> None:
+    for row in np.flatnonzero(~valid):
+        raise sheet.error(row, f"{sheet.find(*names)} is {sheet.texts(*names)[row]!r}, which is not {wanted}")
+
+
+def _run(sheet: Sheet, row: int, text: str) -> SearchRun | None:
+    if text.lower() in ("", "nan", "all"):
+        return None
+    try:
+        return SearchRun.parse(text.lower().replace("sector", "").removesuffix(".0").removesuffix(",0"))
+    except UsageError:
+        raise sheet.error(row, f"sector is {text!r}; write one sector, a range such as 14-26, or nothing") from None

@@ -1,0 +1,103 @@
+"""Say what a file is from its name or, failing that, from its first bytes."""
+
+import zlib
+from dataclasses import dataclass
+from typing import Literal
+
+from tessvet.errors import InputError
+from tessvet.labels import known_lists
+from tessvet.sheets import TIC_NAMES, has_header
+from tessvet.spoc import candidates, lightcurve, tce_table
+from tessvet.spoc.fits import SIGNATURE, read_primary_header
+from tessvet.spoc.names import parse_product_name, tic_in_name
+from tessvet.spoc.truth import TRUTH_NAME
+
+HEAD_BYTES = 65536
+GZIP_SIGNATURE = b"\x1f\x8b"
+FileKind = Literal["lc", "csv_lc", "dvt", "dvr_xml", "tce_table", "truth", "views", "other"]
+_FOREIGN = {
+    b"%PDF": "is a PDF document, not data",
+    b"PK\x03\x04": "is a zip archive or a spreadsheet workbook; unpack it, or save it as CSV",
+    b"\xfd7zXZ": "is xz-compressed; decompress it first",
+    b"BZh": "is bzip2-compressed; decompress it first",
+    b"\x89PNG": "is a picture, not data",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Identity:
+    """`other` is a file that belongs beside the data without being any; `note` says what it is."""
+
+    kind: FileKind
+    tic_id: int | None = None
+    note: str = ""
+
+
+def identify_by_name(name: str) -> Identity | None:
+    if TRUTH_NAME.fullmatch(name):
+        return Identity("truth")
+    if name.endswith(".parquet"):
+        return Identity("views")
+    product = parse_product_name(name)
+    if product is None:
+        return None
+    if product.kind in ("dvr_pdf", "dvm_pdf", "dvs_pdf"):
+        return Identity("other", note="a DV report in PDF")
+    return Identity("lc" if product.kind == "fast_lc" else product.kind, product.tic_id)
+
+
+def identify_by_content(head: bytes, name: str) -> Identity:
+    """From the first HEAD_BYTES. Raises InputError, saying what the file is, if it is nothing that we read."""
+    if head.startswith(GZIP_SIGNATURE):
+        head = gunzip(head, name, limit_bytes=HEAD_BYTES, whole=False)
+    refuse_foreign(head, name)
+    if head.startswith(SIGNATURE):
+        header = read_primary_header(head, name)
+        if "TargetPixel" in header.text("CREATOR"):
+            raise InputError(name, "is a target pixel file; give the light curve (_lc.fits) instead")
+        return Identity("dvt" if header.text("NUMTCES") else "lc", lightcurve.tic_of(header, name))
+    if b"dvTargetResults" in head[:2000]:
+        return Identity(
+            "dvr_xml", tic_in_name(head.partition(b"ticId=")[2][:20].decode("latin-1").replace('"', "tic", 1))
+        )
+    if has_header(head, tce_table.HEADER_NEEDS):
+        return Identity("tce_table")
+    if has_header(head, lightcurve.HEADER_NEEDS):
+        return Identity("csv_lc", tic_in_name(name))
+    if has_header(head, known_lists.HEADER_NEEDS) and not has_header(
+        head, (TIC_NAMES, ("duration_hours",), ("period_days",), ("epoch_btjd",))
+    ):
+        return Identity("other", note="a list of known objects; give it with --known")
+    if has_header(head, candidates.HEADER_NEEDS):
+        return Identity("other", note="a list of signals; give it with --candidates")
+    if has_header(head, (TIC_NAMES,)) or has_header(head, (("tce_id",),)):
+        return Identity("other", note="a table of stars that is no TCE table")
+    if b"\0" in head[:4096]:
+        raise InputError(name, "is neither FITS nor UTF-8 text; if it is a table, save it as CSV (UTF-8)")
+    raise InputError(name, "is not a light curve (no time and flux columns), a DV file or a TCE table")
+
+
+def refuse_foreign(head: bytes, name: str) -> None:
+    """Name what a failed download or a slip of the hand leaves in place of data."""
+    start = head[:500].lstrip().lower()
+    if not start:
+        raise InputError(name, "is empty")
+    for signature, cause in _FOREIGN.items():
+        if head.startswith(signature):
+            raise InputError(name, cause)
+    if start.startswith((b"<!doctype html", b"<html", b"<head", b"<error", b'{"')) or b"<error>" in start:
+        raise InputError(name, "is a saved web page or error message, not data; download it again")
+
+
+def gunzip(data: bytes, name: str, *, limit_bytes: int, whole: bool = True) -> bytes:
+    """Decompress no more than the limit. With `whole`, more than that, or a stream with no end, is an error."""
+    decompressor = zlib.decompressobj(wbits=31)
+    try:
+        content = decompressor.decompress(data, limit_bytes + 1)
+    except zlib.error as error:
+        raise InputError(name, f"is a damaged gzip file ({error})") from None
+    if whole and len(content) > limit_bytes:
+        raise InputError(name, f"is over the limit of {limit_bytes // 1024**2} MiB when decompressed")
+    if whole and not decompressor.eof:
+        raise InputError(name, "is a gzip file that was cut off")
+    return content

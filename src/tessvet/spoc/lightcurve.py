@@ -1,0 +1,224 @@
+"""Light curves: SPOC's own, TESS-SPOC and QLP full-frame products, lightkurve's exports, and CSV."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from tessvet.arrays import BoolArray, FloatArray, IntArray
+from tessvet.curves import TWO_MINUTES_DAYS, Centroids, LightCurve, Star
+from tessvet.ephemeris import as_btjd
+from tessvet.errors import InputError
+from tessvet.physics import flux_e_per_s, robust_sigma
+from tessvet.sheets import read_sheet
+from tessvet.spoc.fits import Header, read_fits
+from tessvet.spoc.names import run_in_name, tic_in_name
+
+BAD_QUALITY_BITS = 17087  # MAST's advice, and lightkurve's default
+DOCUMENTED_QUALITY_BITS = 0xFFFF
+MOMENTUM_DUMP_BIT = 32
+MIN_CADENCES = 20
+FIRST_LIGHT_BTJD, LAST_PLAUSIBLE_BTJD = 1000.0, 20_000.0
+TIME_NAMES = ("time", "time_btjd", "btjd", "time_bjd", "bjd", "bjd_tdb", "time_days", "Time (BJD - 2457000)", "t")
+FLUX_NAMES = ("flux", "pdcsap_flux", "normalized_flux", "normalised_flux", "relative_flux", "flux_ppm", "sap_flux")
+HEADER_NEEDS = (TIME_NAMES, FLUX_NAMES)
+_CENTROID_NAMES = (
+    ("psf", "PSF_CENTR1", "PSF_CENTR2"),
+    ("moment", "MOM_CENTR1", "MOM_CENTR2"),
+    ("moment", "CENTROID_COL", "CENTROID_ROW"),
+)
+ColumnGetter = Callable[[str], FloatArray | None]
+
+
+def star_of(header: Header, crowding: float = math.nan) -> Star:
+    def within(keyword: str, low: float, high: float) -> float:
+        value = header.number(keyword)
+        return value if low < value < high else math.nan  # QLP writes -1 for unknown
+
+    position = [header.number(keyword) for keyword in ("RA_OBJ", "DEC_OBJ", "PMRA", "PMDEC")]
+    physical = within("TEFF", 1000, 3e5), within("RADIUS", 1e-3, 3000), within("LOGG", -0.9, 10), within("MH", -6, 2)
+    return Star(*position, within("TESSMAG", -3, 25), *physical, crowding)
+
+
+def tic_of(header: Header, name: str) -> int:
+    """The star that a FITS file is of. Other missions' files are called what they are."""
+    mission = header.text("TELESCOP") or header.text("MISSION")
+    if mission and mission.upper() != "TESS":
+        raise InputError(name, f"is a {header.text('MISSION') or mission} file, and tessvet reads only TESS data")
+    label = header.text("OBJECT")
+    tic_id = header.integer("TICID") or tic_in_name(f"TIC{label}" if label.isdigit() else label) or tic_in_name(name)
+    return tic_id if tic_id and tic_id > 0 else _no_star(name)
+
+
+def _no_star(name: str) -> int:
+    raise InputError(name, "does not say which star it is of; put the TIC number in its name, as in TIC123_s0001")
+
+
+def read_fits_curve(data: bytes, name: str) -> LightCurve:
+    primary, tables = read_fits(data, name)
+    if not tables:
+        raise InputError(name, "has no table: it is an image, or was cut off after its first header")
+    table = tables[0]
+    if "FLUX" in table.image_columns:
+        raise InputError(name, "is a target pixel file; give the light curve (_lc.fits) instead")
+    tic_id = tic_of(primary, name)
+    flux_name = next((column for column in ("FLUX", "PDCSAP_FLUX", "SAP_FLUX") if column in table.columns), None)
+    if flux_name is None or "TIME" not in table.columns:
+        raise InputError(name, "is not a light curve: it has no time and flux columns")
+    quality = table.columns.get("QUALITY")
+    if quality is not None and "QLP" in primary.text("ORIGIN"):
+        quality = np.where(quality != 0, quality.astype(np.int64) | 128, 0)  # QLP's own bits all mean "do not use"
+    curve = make_curve(
+        tic_id,
+        name,
+        table.floats("TIME"),
+        table.floats(flux_name),
+        quality,
+        lambda column: table.floats(column) if column in table.columns else None,
+        star_of(primary, table.header.number("CROWDSAP")),
+    )
+    return with_provenance(curve, primary)
+
+
+def with_provenance(curve: LightCurve, primary: Header) -> LightCurve:
+    sector = primary.integer("SECTOR")
+    return replace(
+        curve,
+        sectors=(sector,) if sector else curve.sectors,
+        camera=primary.integer("CAMERA"),
+        ccd=primary.integer("CCD"),
+        data_release=primary.integer("DATA_REL"),
+        simulated=primary.text("SIMDATA") == "T",
+        host_tic_id=primary.integer("HOSTTIC"),
+    )
+
+
+def read_csv_curve(data: bytes, name: str, tic_id: int) -> LightCurve:
+    sheet = read_sheet(data, name, HEADER_NEEDS)
+    flux = sheet.numbers(*FLUX_NAMES)
+    return make_curve(
+        tic_id,
+        name,
+        sheet.numbers(*TIME_NAMES),
+        1 + flux / 1e6 if sheet.find(*FLUX_NAMES) == "flux_ppm" else flux,
+        sheet.numbers("quality") if sheet.find("quality") else None,
+        lambda column: sheet.numbers(column) if sheet.find(column) else None,
+        Star(),
+    )
+
+
+def read_lightkurve_object(source: Any, name: str) -> LightCurve:
+    """From a `lightkurve.LightCurve`, without importing lightkurve."""
+    meta = {key.upper(): value for key, value in source.meta.items() if isinstance(value, str | int | float)}
+    meta.setdefault("TICID", meta.get("TARGETID", ""))
+    cards = (f"{key:<8}= '{str(value)[:60]}'".ljust(80) for key, value in meta.items() if len(key) <= 8)
+    header = Header("".join(cards).encode("latin-1", "replace"))
+
+    def column(wanted: str) -> FloatArray | None:
+        if wanted.lower() not in source.colnames:
+            return None
+        values = source[wanted.lower()]
+        filled: FloatArray = np.where(getattr(values, "mask", False), np.nan, np.array(values.value, dtype=float))
+        return filled
+
+    time = np.array(source.time.jd1 - 2_457_000.0 + source.time.jd2, dtype=float)
+    star = star_of(header, header.number("CROWDSAP"))
+    curve = make_curve(tic_of(header, name), name, time, np.asarray(column("flux")), column("quality"), column, star)
+    return with_provenance(curve, header)
+
+
+def make_curve(
+    tic_id: int,
+    name: str,
+    time: FloatArray,
+    flux: FloatArray,
+    quality: FloatArray | IntArray | None,
+    get_column: ColumnGetter,
+    star: Star,
+) -> LightCurve:
+    """Keep the good cadences, in order and once each, and make the flux relative."""
+    time = as_btjd(time)
+    has_time = np.isfinite(time) & (time != 0)  # early files mark gaps with NaN or 0 and no flag
+    good, dumps_btjd = has_time & np.isfinite(flux), None
+    if quality is not None:
+        bits = (np.nan_to_num(quality) if quality.dtype.kind == "f" else quality).astype(np.int64)
+        good &= _good_quality(bits)
+        dumps_btjd = _dump_times(time, has_time, bits)
+    rows = np.flatnonzero(good)
+    steps_days = np.diff(time[rows])
+    if (steps_days <= 0).any():
+        rows = rows[np.unique(time[rows], return_index=True)[1]]
+        steps_days = np.diff(time[rows])
+    if len(rows) < MIN_CADENCES:
+        raise InputError(name, f"has only {len(rows)} cadences with a time, a flux and good quality")
+    time = time[rows]
+    if not FIRST_LIGHT_BTJD < time[0] < time[-1] < LAST_PLAUSIBLE_BTJD:
+        raise InputError(name, f"has times from {time[0]:.1f} to {time[-1]:.1f}, which are neither TESS BTJD nor BJD")
+    relative_flux, depth_is_known = _relative(flux[rows], star, name)
+    run = run_in_name(name)
+    curve = LightCurve(
+        tic_id,
+        time,
+        relative_flux,
+        cadence_days=_typical(steps_days),
+        sectors=(run.first_sector,) if run and run.first_sector == run.last_sector else (),
+        centroids=_centroids(time, rows, get_column),
+        dumps_btjd=dumps_btjd,
+        star=star,
+        names=(name,),
+        depth_is_known=depth_is_known,
+    )
+    # Outlier removal and the networks are made for 2 minutes, and 20 seconds adds nothing to a transit's shape.
+    return curve.binned(TWO_MINUTES_DAYS) if curve.cadence_days < 0.6 * TWO_MINUTES_DAYS else curve
+
+
+def _typical(values: FloatArray) -> float:
+    """The median of a few hundred evenly spaced values: close enough for a zero point that detrending replaces."""
+    sample = np.sort(values[:: len(values) // 500 + 1])
+    return float(sample[len(sample) // 2])
+
+
+def _good_quality(bits: IntArray) -> BoolArray:
+    # A bit that the mission added later most likely marks bad data, unless it marks most of the file.
+    undocumented = (bits & ~DOCUMENTED_QUALITY_BITS) != 0
+    good: BoolArray = (bits & BAD_QUALITY_BITS) == 0
+    return good & ~undocumented if 2 * np.count_nonzero(undocumented) < len(bits) else good
+
+
+def _dump_times(time: FloatArray, has_time: BoolArray, bits: IntArray) -> FloatArray | None:
+    """None where no cadence is flagged: exports drop those cadences, so the dumps are unknown rather than absent."""
+    flagged = np.sort(time[has_time & (bits & MOMENTUM_DUMP_BIT != 0)])
+    return flagged[np.diff(flagged, prepend=0) > 0.05] if flagged.size else None
+
+
+def _relative(flux: FloatArray, star: Star, name: str) -> tuple[FloatArray, bool]:
+    if flux.min() == flux.max():
+        raise InputError(name, f"has the same flux, {flux[0]:g}, at every cadence")
+    median = _typical(flux)
+    noise = 1.4826 * _typical(np.abs(np.diff(flux))) / math.sqrt(2)
+    spread = robust_sigma(flux[:: len(flux) // 200 + 1]) if median < 0.5 else 0.0
+    if median > max(noise, 3 * spread):
+        return flux / median - 1, True
+    # Dividing by a median near or below zero would blow the transit up or turn it over.
+    if noise < 0.05 and abs(median) < 0.05:
+        return flux - median, True  # already relative, as DV's series are
+    if not math.isnan(star.tess_mag):
+        return (flux - median) / flux_e_per_s(star.tess_mag), True
+    return (flux - median) / (1000 * (noise or np.ptp(flux))), False
+
+
+def _centroids(time: FloatArray, rows: IntArray, get_column: ColumnGetter) -> Centroids | None:
+    for source, column_name, row_name in _CENTROID_NAMES:
+        column_pix = get_column(column_name)
+        if column_pix is None or np.isnan(column_pix).all() or (row_pix := get_column(row_name)) is None:
+            continue
+        centroids = Centroids(time, column_pix[rows], row_pix[rows], source)
+        finite = np.isfinite(centroids.column_pix + centroids.row_pix)
+        if 2 * np.count_nonzero(finite) > len(rows):
+            kept = centroids if finite.all() else centroids.select(finite)
+            column_pix, row_pix = (axis - _typical(axis) for axis in (kept.column_pix, kept.row_pix))
+            if column_pix.any() or row_pix.any():
+                return replace(kept, column_pix=column_pix, row_pix=row_pix)
+    return None

@@ -1,0 +1,65 @@
+"""The stored table of views."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from tessvet import schema
+from tessvet.schema import INTEGER, REAL, SERIES, column
+from tessvet.views.recipe import ViewRecipe
+
+Row = dict[str, Any]
+# The columns that a table or candidates file can fill, before any light curve is read.
+PLAN_FIELDS = [
+    *schema.TCE_COLUMNS,
+    column("a_over_rstar", REAL, "Semi-major axis over the star's radius, from the transit fit"),
+    column("ingress_hours", REAL, "Time from first to second contact", "h"),
+    column("ses", REAL, "Single-event statistic of the strongest transit"),
+    column("first_time_btjd", REAL, "First cadence of the flux", "d"),
+    column("last_time_btjd", REAL, "Last cadence of the flux", "d"),
+    column("host_tic_id", INTEGER, "For an injection, the real star whose light curve it went into"),
+    column("table_features", SERIES, "Inputs of the table model; empty without a TCE table's diagnostics"),
+]
+
+
+def views_schema(recipe: ViewRecipe, *, plots: bool, extra: Sequence[pa.Field] = ()) -> pa.Schema:
+    fields = [*PLAN_FIELDS, column("scalars", SERIES, ", ".join(recipe.scalars))]
+    fields += [column(name, SERIES, f"{recipe.bins(name)} bins") for name in recipe.views]
+    fields += [*(schema.PLOTS if plots else []), *extra]
+    return schema.stored_schema("views", fields, recipe=json.dumps(asdict(recipe)))
+
+
+def recipe_of(stored: pa.Schema) -> ViewRecipe:
+    return ViewRecipe(**json.loads(stored.metadata[b"recipe"]))
+
+
+def rows_to_table(rows: Sequence[Mapping[str, Any]], wanted: pa.Schema) -> pa.Table:
+    """Missing keys and NaN become null. NaN inside a series stays."""
+    arrays = []
+    for field in wanted:
+        values = [row.get(field.name) for row in rows]
+        if field.type == SERIES:
+            arrays.append(pa.array([None if v is None else np.asarray(v, np.float32) for v in values], SERIES))
+        else:
+            arrays.append(pa.array([None if value != value else value for value in values], field.type))
+    return pa.Table.from_arrays(arrays, schema=wanted)
+
+
+def conform(table: pa.Table, wanted: pa.Schema) -> pa.Table:
+    """The table in another schema, with null for the columns that it lacks."""
+    present = set(table.column_names)
+    arrays = [table[f.name] if f.name in present else pa.nulls(len(table), f.type) for f in wanted]
+    return pa.Table.from_arrays(arrays, schema=wanted)
+
+
+def columns_to_table(columns: Mapping[str, Any], wanted: pa.Schema) -> pa.Table:
+    """From arrays or lists. Missing columns and NaN become null."""
+    arrays = {
+        name: values if isinstance(values, pa.Array) else pa.array(values, wanted.field(name).type, from_pandas=True)
+        for name, values in columns.items()
+    }
+    return conform(pa.table(arrays), wanted)
