@@ -40,7 +40,7 @@ def test_the_files_of_two_dv_runs_are_never_mixed():
     st.lists(st.sampled_from(["curl -C - -L ", "-o ", " ", "\n", "\r\n", "../", "/", LIGHT_CURVE, "href=", '"', "\0"]))
 )
 def test_no_listing_yields_a_name_that_spoc_would_not_write(pieces):
-    names = script_names(("#!/bin/sh\n" + "".join(pieces)).encode())
+    names = script_names(("#!/bin/sh\n" + "".join(pieces) + "\n").encode())
     assert {product.name for product in select_products(names, SearchRun(9, 9), {101}).products} <= {LIGHT_CURVE}
     with pytest.raises(InputError):
         parse_tce_page("".join(pieces).encode())

@@ -125,6 +125,17 @@ def test_a_file_that_is_listed_late_makes_the_run_due_again(archive, store):
     assert (due(archive, store), due(archive, store)) == ([9], [])
     archive.unlisted = []
     assert (due(archive, store), due(archive, store)) == ([9], [])
+    add_dv_files(archive.folder, 9, pipeline_run=366)
+    assert (due(archive, store), due(archive, store)) == ([9], [])
+
+
+def test_a_complete_run_stays_so_when_its_scripts_shrink_or_fail(archive, store):
+    add_sector(archive.folder, 9)
+    assert due(archive, store) == [9]
+    archive.unlisted = ["0202-0120-s_lc"]
+    assert due(archive, store) == []
+    archive.misbehave(".sh", 502)
+    assert look(archive, store).settled == {}
 
 
 @pytest.mark.parametrize(

@@ -76,6 +76,12 @@ def test_a_lasting_fault_leaves_no_file_and_a_rerun_mends_it(archive, store, fau
     assert max(archive.downloads.values()) == 1
 
 
+def test_a_script_that_ends_early_is_read_again(archive, store):
+    names = add_sector(archive.folder, 9)
+    archive.misbehave("_lc.sh", "cut_unannounced", times=1)
+    assert_holds_exactly(fetch(archive, store), archive, store, names)
+
+
 def test_a_redirect_to_another_host_is_followed(archive, store):
     names = add_sector(archive.folder, 9)
     with StandInArchive(archive.folder) as other:

@@ -42,6 +42,10 @@ def script_names(script: bytes) -> list[str]:
     names = _SAVED_AS.findall(script.decode("latin-1"))
     if not names and not script.startswith(b"#!"):
         raise InputError("the script", "is not a download script")
+    # A reply without a stated length can end early and still look like a success.
+    last_line = script.rsplit(b"\n", 1)[-1].strip().decode("latin-1")
+    if last_line and not (names and last_line.endswith(f"/{names[-1]}")):
+        raise InputError("the script", "is cut off")
     return names
 
 

@@ -3,21 +3,22 @@
 import hashlib
 import io
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from tessvet import storage
 from tessvet.archive import addresses, listings
-from tessvet.archive.client import ArchiveClient, NotFoundError
+from tessvet.archive.client import ArchiveClient, ArchiveError, NotFoundError
 from tessvet.archive.products import Product, estimate_gigabytes
 from tessvet.errors import InputError, TessvetError
 from tessvet.spoc.names import SearchRun
 from tessvet.spoc.tce_table import TceTable, read_tce_table
 from tessvet.stages.layout import Layout
 
-# For this long after a catalogue, the scripts are read again for files that they did not list.
-LATE_LISTING = timedelta(days=30)
+# Scripts can lag behind their table, so they are read again for this long after a catalogue.
+LATE_LISTING = timedelta(days=14)
 
 
 class NotReadyError(TessvetError):
@@ -83,10 +84,11 @@ def _if_due(client: ArchiveClient, layout: Layout, run: SearchRun, table_names: 
     published = storage.read_record(layout.pointer(run))
     if published.get("outcome") != "complete" or published["table_sha256"] != table["sha256"]:
         return list_run(client, run, table)
-    if published["not_listed"] and datetime.now(UTC) - datetime.fromisoformat(published["time"]) < LATE_LISTING:
-        manifest = list_run(client, run, table)
-        if len(manifest.not_listed) < published["not_listed"]:
-            return manifest
+    if datetime.now(UTC) - datetime.fromisoformat(published["time"]) < LATE_LISTING:
+        with suppress(NotReadyError, ArchiveError):  # the run has its catalogue, and the next tick looks again
+            manifest = list_run(client, run, table)
+            if manifest.fingerprint != published["inputs"] and len(manifest.not_listed) <= published["not_listed"]:
+                return manifest
     return None
 
 
