@@ -1,6 +1,7 @@
 """Tiny products with SPOC's names, and a stand-in archive to serve them."""
 
 import io
+from functools import cache
 
 import numpy as np
 import pytest
@@ -30,6 +31,7 @@ def settings_for(archive, **changes):
     return ArchiveSettings(**{"url": archive.url, "attempts": 3} | changes)
 
 
+@cache
 def fits_bytes(tic_id, **keywords):
     primary = fits.PrimaryHDU()
     primary.header.update({"TICID": tic_id, "SIMDATA": False, "DATA_REL": 1} | keywords)

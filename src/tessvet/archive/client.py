@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
+from functools import cache
 from typing import IO, Self
 
 import httpx
@@ -21,6 +22,7 @@ FIRST_WAIT_SECONDS = 1.0
 MAX_WAIT_SECONDS = 60.0
 MAX_RETRY_AFTER_SECONDS = 900.0
 MIN_BYTES_PER_SECOND = 2000
+_tls_context = cache(httpx.create_ssl_context)  # loading the root certificates is most of a client's set-up
 
 
 class ArchiveError(InputError):
@@ -55,6 +57,7 @@ class ArchiveClient:
         self.stopping = threading.Event()
         self._quiet_until = 0.0
         self.http = httpx.Client(
+            verify=_tls_context(),
             follow_redirects=True,
             timeout=httpx.Timeout(settings.timeout_seconds, pool=None),
             limits=httpx.Limits(max_connections=settings.connections, max_keepalive_connections=settings.connections),

@@ -64,7 +64,7 @@ def packed_bytes(plots: pa.Table) -> FloatArray:
     """What each row's series would add to the page."""
     names = [field.name for field in plots.schema if field.type == SERIES]
     raw_bytes = sum(series_lengths(plots, name) * np.dtype(_step_type(name)).itemsize for name in names)
-    return np.asarray(raw_bytes) * 4 / 3
+    return np.asarray(raw_bytes * 4 / 3)
 
 
 def series_lengths(plots: pa.Table, name: str) -> IntArray:

@@ -41,7 +41,7 @@ PANELS = (
     Panel("Centroid", "hours", "0.001 pixel", (Trace("plot_centroid_mpix"),)),
     Panel("Single transits", "hours", "ppm", (Trace("plot_transits_ppm"),), split=True),
     *(
-        Panel(f"Network's view: {name.replace('_', ' ')}", "bin", "normalised", (Trace(name, "", INK, True),))
+        Panel(f"Input: {name.replace('_', ' ')}", "bin", "normalised", (Trace(name, "", INK, True),))
         for name in VIEW_NAMES
     ),
 )

@@ -139,7 +139,7 @@ function showKnown(tce) {
   const ratio = { 2: "at twice its period", 0.5: "at half its period" }[tce.known_period_ratio];
   fill("known",
     make("h3", {}, `Known objects: ${KNOWN_STATES[tce.known_state]}`),
-    tce.known_id && make("p", {}, make("b", {}, tce.known_id), present(["", DISPOSITIONS[tce.known_disposition] ?? tce.known_disposition, ratio]).map((text) => `, ${text}`)),
+    tce.known_id && make("p", {}, make("b", {}, tce.known_id), present([DISPOSITIONS[tce.known_disposition] ?? tce.known_disposition, ratio]).map((text) => `, ${text}`)),
     tce.known_comment && make("p", { className: "small" }, tce.known_comment),
     tce.known_on_star !== tce.known_id && make("p", { className: "small" }, `On this star: ${tce.known_on_star}`),
     tce.known_list_date && soft(`List of ${tce.known_list_date}`));

@@ -26,7 +26,7 @@ function addChart(parent, { title, x, traces, xLabel, yLabel, height, className 
   const options = {
     width: 300,
     height,
-    padding: [8, 12, 0, 0],
+    padding: [8, 16, 0, 0],
     legend: { show: false },
     cursor: { x: false, y: false, points: { show: false } },
     scales: { x: { time: false, ...scales.x }, y: { range: paddedRange, ...scales.y } },

@@ -7,6 +7,7 @@ const STORAGE_PREFIX = "tessvet.verdict.";
 const formulaStart = new RegExp(`^${page.formulaStart}`);
 const verdictText = (verdict) => `${verdict?.label ?? ""}|${verdict?.note ?? ""}`;
 const verdictOf = (row) => verdicts.get(column("signal_id")(row));
+let savedVerdicts = new Map();
 let unsaved = false;
 let storageWorks = true;
 
@@ -25,13 +26,12 @@ function restoreVerdicts() {
     for (const name of Object.keys(storage)) {
       const key = name.slice(STORAGE_PREFIX.length);
       if (!name.startsWith(STORAGE_PREFIX) || !signalIds.has(key)) continue;
-      const { verdict, filed } = JSON.parse(storage.getItem(name));
+      const { verdict, replaces } = JSON.parse(storage.getItem(name));
       const inFile = verdictText(filedVerdicts.get(key));
-      // If the file has changed since this verdict was given, the file is the newer of the two.
-      if (filedVerdicts.has(key) && inFile !== filed) {
-        storage.removeItem(name);
-      } else if (verdictText(verdict) !== inFile) {
+      // A verdict in the file that this browser has never seen, as from a colleague, is the newer of the two.
+      if (verdictText(verdict) !== inFile && (!filedVerdicts.has(key) || replaces.includes(inFile))) {
         verdicts.set(key, verdict);
+        savedVerdicts.set(key, verdict); // on an earlier visit it may have been
         unsaved = true;
       }
     }
@@ -40,10 +40,13 @@ function restoreVerdicts() {
 
 function keepVerdict(verdict) {
   const key = verdictKey(verdict);
-  const filed = verdictText(filedVerdicts.get(key));
   verdicts.set(key, verdict);
   unsaved = true;
-  withStorage((storage) => storage.setItem(STORAGE_PREFIX + key, JSON.stringify({ verdict, filed })));
+  withStorage((storage) => {
+    const earlier = JSON.parse(storage.getItem(STORAGE_PREFIX + key))?.replaces ?? [];
+    const replaces = [...new Set([...earlier, verdictText(filedVerdicts.get(key)), verdictText(savedVerdicts.get(key))])];
+    storage.setItem(STORAGE_PREFIX + key, JSON.stringify({ verdict, replaces }));
+  });
 }
 
 function verdictOn(row, change) {
@@ -73,6 +76,7 @@ function csvCell(value) {
 function saveVerdicts() {
   const lines = givenVerdicts().map((verdict) => page.verdictColumns.map((name) => csvCell(verdict[name])).join(","));
   const csv = [page.verdictColumns.join(","), ...lines, ""].join("\n");
+  savedVerdicts = new Map(verdicts);
   if (inFrame) {
     byId("verdict-copy").hidden = false;
     byId("verdict-csv").value = csv;

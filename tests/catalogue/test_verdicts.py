@@ -1,0 +1,38 @@
+import pytest
+
+from tessvet.errors import InputError
+from tessvet.stages.catalogue import check_out
+from tests.catalogue.made_up import catalogued, tce
+
+HEADER = "tce_id,signal_id,tic_id,period_days,epoch_btjd,duration_hours,label,note\n"
+VERDICT = "1001-1-S1,1001-P3.000-T1326.00,1001,3.0,1326.0,2.4,binary,V-shaped\n"
+
+
+def verdicts(rows):
+    return {name: row["verdict"] for name, row in rows.items() if row["verdict"]}
+
+
+def test_a_verdict_follows_its_signal_when_tces_are_renumbered(tmp_path):
+    (tmp_path / "verdicts.csv").write_text(HEADER + VERDICT)
+    rows, _ = catalogued(tce(period_days=7.7), tce(number=2, period_days=3.001, epoch_btjd=1329.0), out=tmp_path)
+    assert verdicts(rows) == {"1001-2-S1": "binary"}
+    assert rows["1001-2-S1"]["verdict_note"] == "V-shaped"
+    assert (tmp_path / "verdicts.csv").read_text() == HEADER + VERDICT
+    assert "1001-2-S1" not in (tmp_path / "tapir_targets.csv").read_text()
+
+
+def test_the_stores_verdicts_reach_later_sectors_but_not_simulations(tmp_path):
+    (tmp_path / "verdicts.csv").write_text(HEADER + VERDICT)
+    rows, _ = catalogued(tce(sector=2), tce(sector=3, simulated=True), history=str(tmp_path))
+    assert verdicts(rows) == {"1001-1-S2": "binary"}
+
+
+def test_a_typed_file_needs_only_ids_and_labels_and_its_last_line_counts(tmp_path):
+    (tmp_path / "verdicts.csv").write_text("TCE ID;Label\r\n1001-1-S1;planet\r\n1001-1-S1;False positive\r\n")
+    assert verdicts(catalogued(tce(), out=tmp_path)[0]) == {"1001-1-S1": "false_positive"}
+
+
+def test_an_unknown_label_stops_the_run_early(tmp_path):
+    (tmp_path / "verdicts.csv").write_text(HEADER + VERDICT.replace("binary", "maybe"))
+    with pytest.raises(InputError, match="line 2: the label 'maybe' is not one of planet"):
+        check_out(str(tmp_path))
