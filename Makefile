@@ -1,0 +1,56 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP_INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+VERSION := $(shell sed -n 's/^__version__ = "\(.*\)"/\1/p' src/tessvet/__init__.py)
+# The compiled pipelines name these images too. Pass the same IMAGE to `pipelines`, `images` and `deploy`.
+IMAGE ?= localhost/tessvet
+OVERLAY ?= self-contained
+DOCKER ?= docker
+
+.DEFAULT_GOAL := help
+.PHONY: help install test lint test-real test-services test-cluster demo pipelines images deploy bench
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-14s %s\n", $$1, $$2}' Makefile
+
+install: .venv/installed ## Create .venv, with the versions in constraints.txt
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(PIP_INSTALL) pip # an old pip spends minutes on resolving s3fs
+	$(PIP_INSTALL) --editable '.[dev]'
+	touch $@
+
+demo: install ## Simulate, train and classify through the compiled pipelines, on this machine
+	$(BIN)/python -m pipelines.demo demo
+
+test: install ## Run the tests that need no data, server or cluster
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(PYTEST_ARGS)
+
+lint: install ## Check style, formatting and types
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+test-real: install ## Test on the real TESS files in the folder TESSVET_TEST_DATA
+	$(BIN)/pytest -m real_data $(PYTEST_ARGS)
+
+test-services: install ## Test against real S3 and MLflow servers; needs SeaweedFS's `weed`
+	$(BIN)/pytest -m services $(PYTEST_ARGS)
+
+test-cluster: install ## Test on the cluster in KUBECONFIG; see docs/deployment.md
+	$(BIN)/pytest -m cluster $(PYTEST_ARGS)
+
+pipelines: install ## Compile the pipelines to pipelines/compiled/
+	TESSVET_IMAGE=$(IMAGE) $(BIN)/python -m pipelines.compile
+
+images: pipelines ## Build the CPU and the CUDA image
+	$(DOCKER) build --file images/Dockerfile --tag $(IMAGE):$(VERSION) .
+	$(DOCKER) build --file images/Dockerfile --tag $(IMAGE):$(VERSION)-cuda --build-arg TORCH_SOURCE= .
+
+deploy: ## Apply k8s/overlays/OVERLAY to the current cluster, and wait for the schedule to be registered
+	kubectl kustomize k8s/overlays/$(OVERLAY) > /dev/null
+
+bench: install ## Time each stage beside its baseline, on the real files in the folder DATA
+	$(PIP_INSTALL) --editable '.[bench]'
+	$(BIN)/python -m benchmarks --data $(or $(DATA),$(error give the folder of real files: make bench DATA=DIR))
