@@ -157,7 +157,7 @@ def _simulate_stars(folder: str, settings: SimulationSettings, host: Host | None
         trial = run_trial(settings.seed, index, host=curve, sector=settings.sector, keep_weak_peak=settings.weak_peaks)
         made.tic_ids.append(trial.curve.tic_id)
         made.bodies += [(trial.curve.tic_id, body) for body in trial.bodies]
-        found = _found_rows(trial, host.signals if host else [])
+        found = found_rows(trial, host.signals if host else [])
         made.tce_count += len(found)
         for name, rows in views.items():
             rows += [view_row(row, trial.curve, VIEW_RECIPES[name]) for row in found]
@@ -167,7 +167,8 @@ def _simulate_stars(folder: str, settings: SimulationSettings, host: Host | None
     return made
 
 
-def _found_rows(trial: Trial, masked: Sequence[Ephemeris]) -> list[Row]:
+def found_rows(trial: Trial, masked: Sequence[Ephemeris] = ()) -> list[Row]:
+    """A row for each peak of the search, with its label. `masked` are the host's own signals."""
     curve, rows = trial.curve, []
     run = SearchRun(curve.sectors[0], curve.sectors[0])
     for peak in trial.peaks:
