@@ -2,6 +2,8 @@ import errno
 import os
 import subprocess
 import sys
+import traceback
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pyarrow as pa
@@ -135,11 +137,27 @@ def test_only_old_leftovers_of_our_own_are_swept(tmp_path):
     assert set(tmp_path.iterdir()) == {new, foreign}
 
 
-@pytest.mark.parametrize(("uri", "words"), [("s4://b/k", "cannot be opened"), ("s3://me:hunter2@b/k", "credentials")])
+@pytest.mark.parametrize(
+    ("uri", "words"),
+    [
+        ("s4://b/k", "cannot be opened"),
+        ("https://127.0.0.1:9/k?token=hunter2", "cannot be opened"),
+        ("s3://me:hunter2@b/k", "credentials"),
+        ("s3://me:hunter2/more@b/k", "credentials"),
+    ],
+)
 def test_a_bad_uri_is_explained_without_its_secret(uri, words):
     with pytest.raises(UsageError, match=words) as raised:
         storage.exists(uri)
     assert "hunter2" not in str(raised.value)
+
+
+def test_a_password_in_the_endpoint_reaches_no_traceback(monkeypatch):
+    keys = {"AWS_ACCESS_KEY_ID": "key", "AWS_SECRET_ACCESS_KEY": "secret"}
+    reconnect(monkeypatch, AWS_ENDPOINT_URL="http://me:hunter2@127.0.0.1:9", **keys)
+    with pytest.raises(storage.StoreError, match="AWS_ENDPOINT_URL") as raised:
+        storage.read_bytes("s3://bucket/file")
+    assert "hunter2" not in "".join(traceback.format_exception(raised.value))
 
 
 def test_a_relative_path_is_made_absolute(tmp_path, monkeypatch):
@@ -161,6 +179,14 @@ def test_wrong_or_no_credentials(s3_store, monkeypatch, wrong, value):
         with pytest.raises(storage.StoreError, match=r"access was refused.*AWS_ACCESS_KEY_ID") as raised:
             call(f"{s3_store}/file")
         assert "hunter2" not in str(raised.value)
+
+
+@pytest.mark.services
+def test_a_listing_of_more_than_one_page_is_whole(s3_store):
+    names = [f"{number:04d}" for number in range(1005)]
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(lambda name: storage.write_bytes(f"{s3_store}/{name}", b""), names))
+    assert storage.list_names(s3_store) == [storage.basename(f.uri) for f in storage.list_files(s3_store)] == names
 
 
 @pytest.mark.services

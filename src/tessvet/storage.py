@@ -4,6 +4,7 @@ import errno
 import hashlib
 import json
 import os
+import re
 import tempfile
 import time
 import uuid
@@ -23,6 +24,9 @@ from tessvet.errors import TessvetError, UsageError
 from tessvet.limits import MIB
 
 BLOCK_BYTES = 5 * MIB  # the smallest part that S3 takes
+# s3fs nests two loops of this length round botocore's five tries. With its own 5, a silent store holds a read for half
+# an hour.
+S3FS_TRIES = 2
 
 
 class StoreError(TessvetError):
@@ -41,13 +45,15 @@ class StoredFile:
 def locate(uri: str) -> tuple[fsspec.AbstractFileSystem, str]:
     """The file system that holds a URI, and the path within it."""
     protocol, _, rest = uri.partition("://") if "://" in uri else ("file", "", "")
-    if "@" in rest.split("/")[0]:
-        raise UsageError("a URI must not hold credentials; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY instead")
-    try:
-        # Other pods write to the same bucket, so a cached listing would be stale.
-        filesystem = fsspec.filesystem(protocol, use_listings_cache=False)
-    except (ValueError, ImportError):
-        raise UsageError(f"{protocol}:// cannot be opened; give a local path or an s3:// URI") from None
+    # Neither message quotes the URI, which may hold a secret.
+    if protocol not in ("file", "s3"):
+        raise UsageError(f"{protocol}:// cannot be opened; give a local path or an s3:// URI")
+    if re.match(r"[^/]*[:@]", rest):
+        cure = "set AWS_ENDPOINT_URL, AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY instead"
+        raise UsageError(f"an s3:// URI starts with the bucket, and holds no host or credentials; {cure}")
+    # Other pods write to the same bucket, so a cached listing would be stale.
+    filesystem = fsspec.filesystem(protocol, use_listings_cache=False)
+    filesystem.retries = S3FS_TRIES
     return filesystem, filesystem._strip_protocol(uri)
 
 
@@ -61,7 +67,7 @@ def _reaching(uri: str) -> Iterator[tuple[fsspec.AbstractFileSystem, str]]:
         if isinstance(filesystem, LocalFileSystem):
             raise
         # s3fs passes on the errors of botocore and aiohttp as they are, and they share no base class.
-        code = getattr(error.__cause__, "response", {}).get("Error", {}).get("Code")
+        code = (getattr(error.__cause__, "response", None) or {}).get("Error", {}).get("Code")
         if code == "NoSuchBucket":
             raise StoreError(f"{uri}: there is no bucket called {path.split('/')[0]}; create it first") from error
         if isinstance(error, FileNotFoundError):
@@ -70,7 +76,9 @@ def _reaching(uri: str) -> Iterator[tuple[fsspec.AbstractFileSystem, str]]:
             cure = "check AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and the rights of that key"
             raise StoreError(f"{uri}: access was refused ({code or error}); {cure}") from error
         cure = "check that it is up, and AWS_ENDPOINT_URL"
-        raise StoreError(f"{uri}: the store failed ({str(error) or type(error).__name__}); {cure}") from error
+        # The error quotes the endpoint, with any password in it, so it is kept out of tracebacks too.
+        cause = re.sub(r"(?<=://)\S*@", "", str(error)) or type(error).__name__
+        raise StoreError(f"{uri}: the store failed ({cause}); {cure}") from None
 
 
 def absolute(uri: str | os.PathLike[str]) -> str:
@@ -158,26 +166,32 @@ def _read_range(uri: str, start: int | None, end: int | None) -> bytes:
 def open_write(uri: str) -> Iterator[IO[bytes]]:
     """A stream whose content appears at the URI only if the block ends without an exception."""
     filesystem, path = locate(uri)
+    if isinstance(filesystem, LocalFileSystem):
+        Path(path).parent.mkdir(parents=True, exist_ok=True)
+        # In the same folder, since only a rename within one file system is atomic.
+        partial = Path(path).with_name(f".{uuid.uuid4().hex}.partial")
+        try:
+            with naming_disk_faults(uri), partial.open("wb") as stream:
+                yield stream
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    else:
+        with tempfile.NamedTemporaryFile() as spool:
+            with naming_disk_faults(tempfile.gettempdir()), Path(spool.name).open("wb") as stream:
+                yield stream
+            with _reaching(uri):
+                filesystem.put_file(spool.name, path, chunksize=BLOCK_BYTES, max_concurrency=1)
+
+
+@contextmanager
+def naming_disk_faults(place: str) -> Iterator[None]:
+    """A full disk does not say which file it stopped."""
     try:
-        if isinstance(filesystem, LocalFileSystem):
-            Path(path).parent.mkdir(parents=True, exist_ok=True)
-            # In the same folder, since only a rename within one file system is atomic.
-            partial = Path(path).with_name(f".{uuid.uuid4().hex}.partial")
-            try:
-                with partial.open("wb") as stream:
-                    yield stream
-                partial.replace(path)
-            finally:
-                partial.unlink(missing_ok=True)
-        else:
-            with tempfile.NamedTemporaryFile() as spool:
-                with Path(spool.name).open("wb") as stream:
-                    yield stream
-                with _reaching(uri):
-                    filesystem.put_file(spool.name, path, chunksize=BLOCK_BYTES, max_concurrency=1)
+        yield
     except OSError as error:
-        if error.errno and not error.filename:  # a full disk does not say which file it stopped
-            error.filename = uri
+        if error.errno and not error.filename:
+            error.filename = place
         raise
 
 
