@@ -117,6 +117,8 @@ def test_reprocessing_brings_the_light_curve_that_was_replaced_under_its_name(ar
     fetch(archive, store)
     names = add_dv_files(archive.folder, 9, stars=[101], pipeline_run=366, DATA_REL=42)
     names += add_light_curves(archive.folder, 9, [101], DATA_REL=42)
+    archive.misbehave(names[-1], 502, times=3)
+    assert list(fetch(archive, store).missing) == names[-1:]
     paths = [Path(path) for path in fetch(archive, store).paths[1:]]
     assert {path.name: path.read_bytes() for path in paths} == {n: (archive.folder / n).read_bytes() for n in names}
 

@@ -13,9 +13,9 @@ from urllib3.exceptions import HTTPError
 from tessvet.archive import addresses
 from tessvet.archive.client import ArchiveClient, ArchiveError, check_download
 from tessvet.archive.products import Product
-from tessvet.limits import MIB
 
 MAX_FAULTS_IN_A_ROW = 5
+CHUNK_BYTES = 65536  # a read waits for a whole chunk, and only then can a slow download be dropped
 log = logging.getLogger("tessvet")
 
 
@@ -44,7 +44,7 @@ class PublicBucket:
         try:
             key = addresses.bucket_key(product.name, product.parts)
             with closing(self._s3.get_object(Bucket=addresses.PUBLIC_BUCKET, Key=key)["Body"]) as body:
-                self._client.receive(body.iter_chunks(MIB), target, product.name, product.max_bytes)
+                self._client.receive(body.iter_chunks(CHUNK_BYTES), target, product.name, product.max_bytes)
             check_download(target, product.name, product.check)
         except self._s3.exceptions.NoSuchKey:
             self._faults_in_a_row, self.last_fault = 0, "it has no such file"

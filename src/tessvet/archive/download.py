@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from tempfile import TemporaryFile
+from tempfile import TemporaryFile, gettempdir
 from typing import IO, TYPE_CHECKING, Any
 
 from tessvet import storage
@@ -78,20 +78,9 @@ class _Downloader:
             self._bucket = bucket.PublicBucket(client)
 
     def fetch_star(self, products: list[Product]) -> list[_Result]:
-        """A reprocessed light curve keeps its name. The sign of one is a new DV file of a later data release."""
-        results, new_release = [], 0
-        for product in sorted(products, key=lambda product: product.parts.kind == "lc"):
-            result = self._stored(product)
-            if result is None:
-                result = self._download(product)
-                run = product.parts.run
-                if product.parts.kind == "dvt" and run.first_sector == run.last_sector:
-                    new_release = result.data_release
-            elif product.parts.kind == "lc" and 0 < result.data_release < new_release:
-                newer = self._download(product)
-                result = result if newer.fault else newer
-            results.append(result)
-        return results
+        """DV files come first, since a new one can show that the stored light curve is out of date."""
+        ordered = sorted(products, key=lambda product: product.parts.kind == "lc")
+        return [self._stored(product) or self._download(product, products) for product in ordered]
 
     def _stored(self, product: Product) -> _Result | None:
         uri = self._destination(product)
@@ -104,8 +93,8 @@ class _Downloader:
             storage.remove(uri)
             return None
 
-    def _download(self, product: Product) -> _Result:
-        with TemporaryFile() as spool:
+    def _download(self, product: Product, of_star: Sequence[Product]) -> _Result:
+        with storage.naming_disk_faults(gettempdir()), TemporaryFile() as spool:
             try:
                 source = self._receive(product, spool)
             except ArchiveError as error:
@@ -114,10 +103,22 @@ class _Downloader:
             self._unavailable_in_a_row = 0
             spool.seek(0)
             data_release = product.check(spool)
+            if product.parts.kind == "dvt":
+                self._remove_outdated_curve(product, data_release, of_star)
             spool.seek(0)
             with storage.open_write(self._destination(product)) as stream:
                 shutil.copyfileobj(spool, stream, MIB)
-            return _Result(product.name, source, spool.tell(), data_release)
+            return _Result(product.name, source, spool.tell())
+
+    def _remove_outdated_curve(self, dv_file: Product, data_release: int, of_star: Sequence[Product]) -> None:
+        """A reprocessed light curve keeps its name. The sign of one is a new DV file of a later data release.
+
+        The old one goes before that file is stored, so that a fetch which is cut short does not lose the sign.
+        """
+        for curve in of_star:
+            is_its_curve = curve.parts.kind == "lc" and curve.parts.run == dv_file.parts.run
+            if is_its_curve and (stored := self._stored(curve)) and 0 < stored.data_release < data_release:
+                storage.remove(self._destination(curve))
 
     def _receive(self, product: Product, spool: IO[bytes]) -> str:
         if self._bucket and self._bucket.download(product, spool):
