@@ -41,8 +41,8 @@ def test_every_format_has_the_same_columns_values_and_units(tmp_path):
     for name, value in PRECISE.items():
         assert float(planet[name]) == parquet[name][0].as_py() == u.Quantity(ecsv[name][0]).value == value
     assert planet["snr"] == broken["p_planet"] == ""
-    assert ecsv["duration_hours"][0].to_value(u.min) == pytest.approx(144)
-    assert ecsv["depth_ppm"][0].to_value(u.percent) == pytest.approx(0.25)
+    assert float(ecsv["duration_hours"][0].to_value(u.min)) == pytest.approx(144)
+    assert float(ecsv["depth_ppm"][0].to_value(u.percent)) == pytest.approx(0.25)
     assert ecsv["tce_id"][1] == "file:# é .fits"
     for field in CATALOGUE:
         unit = ecsv[field.name].unit
@@ -77,7 +77,7 @@ def test_timing_at_a_chosen_date():
 
 def test_tapir_list_has_each_signal_once_and_no_known_false_positive(tmp_path):
     catalogued(
-        tce(sector=2, p_planet=0.99, period_err_days=0.01),
+        tce(sector=2, epoch_btjd=1326.12, p_planet=0.99, period_err_days=0.01),
         tce(**PRECISE, **ERRORS),
         tce(2, period_days=4.0),
         tce(3, period_days=5.0, p_planet=0.1),

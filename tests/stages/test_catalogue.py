@@ -97,8 +97,8 @@ def test_lists_are_read_early_gzipped_or_not(tmp_path):
     (tmp_path / "cut.csv.gz").write_bytes(packed[:-20])
     lists = read_known_lists([str(tmp_path / "tois.csv.gz")])
     assert catalogued(tce(), known=lists)[0]["1001-1-S1"]["known_id"] == "TOI-101.01"
-    for name, cause in {"absent.csv": "does not exist", "": "is a folder", "cut.csv.gz": "cannot be unpacked"}.items():
-        with pytest.raises(InputError, match=cause):
+    for name, cause in {"absent.csv": "no such file", "": "is a folder", "cut.csv.gz": "was cut off"}.items():
+        with pytest.raises(TessvetError, match=cause):
             read_known_lists([str(tmp_path / name)])
 
 
@@ -119,3 +119,5 @@ def test_catalogue_and_history_in_a_bucket(s3_store):
     storage.write_bytes(f"{s3_store}/theirs/report.html", b"")
     with pytest.raises(TessvetError, match="will not be replaced"):
         check_out(f"{s3_store}/theirs")
+    with pytest.raises(TessvetError, match="no bucket called absent"):
+        check_out("s3://absent/out")

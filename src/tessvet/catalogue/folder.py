@@ -39,6 +39,8 @@ def require_ours(out: str) -> None:
             raise TessvetError(f"{folder} is a file; the output must be a folder")
         if not os.access(folder, os.W_OK | os.X_OK):
             raise TessvetError(f"{folder} cannot be written to; choose another output folder")
+    else:
+        storage.list_names(out)  # unlike `exists`, this tells a missing bucket from an empty prefix
     for name in OUTPUT_NAMES:
         require_replaceable(storage.join(out, name), name)
 

@@ -1,7 +1,5 @@
 """From scored TCEs to the catalogue folder: tables, target list, report and summary."""
 
-import gzip
-import zlib
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from typing import Any
@@ -24,7 +22,7 @@ from tessvet.catalogue.timing import parse_date, with_timing
 from tessvet.catalogue.verdicts import Verdict, read_verdicts, with_verdicts
 from tessvet.errors import InputError, TessvetError
 from tessvet.labels.known import KnownList, match_known, read_known
-from tessvet.limits import MAX_TABLE_BYTES, MIB
+from tessvet.stages.inputs import read_table_file
 
 # `tessvet plot` reads one group to draw one candidate.
 PLOT_GROUP_ROWS = 256
@@ -40,10 +38,7 @@ def check_out(out: str) -> None:
 
 def read_known_lists(known: Sequence[str | KnownList]) -> list[KnownList]:
     """Read the lists before the long work, so that a bad one fails early. `write_catalogue` takes the result too."""
-    return [
-        item if isinstance(item, KnownList) else read_known(_read_text_table(item), storage.basename(item))
-        for item in known
-    ]
+    return [item if isinstance(item, KnownList) else read_known(*read_table_file(item)) for item in known]
 
 
 def write_catalogue(
@@ -195,19 +190,4 @@ def _catalogue_in(out: str | None) -> pa.Table:
 def _read_verdicts(place: str | None) -> list[Verdict]:
     if place is None or not storage.exists(uri := storage.join(place, folder.VERDICTS)):
         return []
-    return read_verdicts(_read_text_table(uri), uri)
-
-
-def _read_text_table(uri: str) -> bytes:
-    try:
-        with storage.open_read(uri) as stream:
-            data = (gzip.GzipFile(fileobj=stream) if uri.endswith(".gz") else stream).read(MAX_TABLE_BYTES + 1)
-    except FileNotFoundError:
-        raise InputError(uri, "does not exist") from None
-    except IsADirectoryError:
-        raise InputError(uri, "is a folder; name each list in it") from None
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise InputError(uri, f"cannot be unpacked: {error}") from None
-    if len(data) > MAX_TABLE_BYTES:
-        raise InputError(uri, f"is larger than {MAX_TABLE_BYTES // MIB} MiB, the limit for a table")
-    return data
+    return read_verdicts(read_table_file(uri)[0], uri)
