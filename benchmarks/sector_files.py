@@ -1,0 +1,77 @@
+"""A sector of any size, made of real stars' files and table rows under new TIC numbers."""
+
+import csv
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import cycle
+from pathlib import Path
+
+from tessvet.spoc.names import parse_product_name
+
+FIRST_TIC_ID = 20_000_000
+STAMP = "tess2018206190142"
+
+
+@dataclass(frozen=True)
+class SectorTce:
+    """One TCE of the sector, with the table's ephemeris."""
+
+    tic_id: int
+    number: int
+    path: Path
+    dv_path: Path | None
+    period_days: float
+    epoch_btjd: float
+    duration_days: float
+
+
+def made_up_sector(data: Path, folder: Path, tces: int, *, dv: bool = False) -> list[SectorTce]:
+    """Write sector 1's table with `tces` rows, and a light curve for each of its stars: about 1.6 MB a TCE.
+
+    With `dv`, only the stars that have a DV time series are used, and that is written too.
+    """
+    folder.mkdir(parents=True, exist_ok=True)
+    stars = _real_stars(data, dv)
+    rows, made = [], []
+    for tic_id, (light_curve, dv_file, star_rows) in enumerate(cycle(stars), FIRST_TIC_ID):
+        if len(made) >= tces:
+            break
+        path = copy_as(light_curve, folder / f"{STAMP}-s0001-{tic_id:016d}-0120-s_lc.fits", TICID=tic_id, SECTOR=1)
+        dv_name = f"{STAMP}-s0001-s0001-{tic_id:016d}-00106_dvt.fits"
+        dv_path = copy_as(dv_file, folder / dv_name, TICID=tic_id, SECTOR=1) if dv else None
+        for row in star_rows[: tces - len(made)]:
+            number = int(row["tce_plnt_num"])
+            rows.append(row | {"tceid": f"{tic_id:011d}-{number:02d}", "ticid": tic_id, "sectors": "s0001"})
+            period_days, epoch_btjd, hours = (float(row[f"tce_{name}"]) for name in ("period", "time0bt", "duration"))
+            made.append(SectorTce(tic_id, number, path, dv_path, period_days, epoch_btjd, hours / 24))
+    with (folder / f"{STAMP}-s0001-s0001_dvr-tcestats.csv").open("w", newline="") as stream:
+        writer = csv.DictWriter(stream, list(rows[0]), extrasaction="ignore")
+        writer.writeheader()
+        writer.writerows(rows)
+    return made
+
+
+def copy_as(source: Path, target: Path, **keywords: int) -> Path:
+    """Copy a FITS file with other values for some keywords of its primary header."""
+    content = bytearray(source.read_bytes())
+    for keyword, value in keywords.items():
+        start = content.index(f"{keyword:<8}=".encode())
+        content[start : start + 80] = f"{keyword:<8}= {value:>20}".ljust(80).encode()
+    target.write_bytes(content)
+    return target
+
+
+def _real_stars(data: Path, dv: bool) -> list[tuple[Path, Path | None, list[dict[str, str]]]]:
+    def by_star_and_sector(paths: list[Path]) -> dict[tuple[int, int], Path]:
+        products = sorted(((parse_product_name(p.name), p) for p in paths), key=lambda pair: pair[0].pipeline_run or 0)
+        return {(product.tic_id, product.run.first_sector): path for product, path in products}
+
+    light_curves = by_star_and_sector(sorted(data.glob("lc/*_lc.fits")))
+    dv_files = by_star_and_sector(sorted(data.glob("dv/*_dvt.fits")))
+    rows = defaultdict(list)
+    for table in sorted(data.glob("tables/*_dvr-tcestats.csv")):
+        sector = parse_product_name(table.name).run.first_sector
+        for row in csv.DictReader(line for line in table.read_text().splitlines() if not line.startswith("#")):
+            if (key := (int(row["ticid"]), sector)) in light_curves and (key in dv_files or not dv):
+                rows[key].append(row)
+    return [(light_curves[key], dv_files.get(key), star_rows) for key, star_rows in rows.items()]
