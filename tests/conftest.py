@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-pytest_plugins = ["tests.servers"]
+pytest_plugins = ["tests.servers", "tests.fixtures"]
 
 for name in [name for name in os.environ if name.startswith(("AWS_", "MLFLOW_", "TESSVET_", "FSSPEC_"))]:
     if not name.startswith("TESSVET_TEST_"):

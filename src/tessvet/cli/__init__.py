@@ -2,11 +2,14 @@
 
 import logging
 import os
+import signal
 import sys
+from typing import Annotated
 
 import typer
 
-from tessvet.cli import archive, report, simulate
+from tessvet import __version__
+from tessvet.cli import archive, classify, report, simulate, train
 from tessvet.errors import TessvetError, UsageError
 
 app = typer.Typer(
@@ -16,11 +19,25 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command()(simulate.simulate)
-for command in (archive.fetch, archive.update, archive.check_archive):
+for command in (
+    *(classify.classify, archive.update, report.plot, report.targets, report.cumulative),
+    *(archive.fetch, classify.preprocess, simulate.simulate, train.train, train.evaluate, train.ablate),
+    archive.check_archive,
+):
     app.command()(command)
-for report_command in (report.plot, report.targets, report.cumulative):
-    app.command()(report_command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    pass
 
 
 def main() -> None:
@@ -29,8 +46,14 @@ def main() -> None:
     logging.getLogger("tessvet").setLevel(logging.INFO)
     try:
         app()
+    except SystemExit as stop:
+        if stop.code == 128 + signal.SIGINT:
+            print("tessvet: interrupted; run the command again to finish", file=sys.stderr)
+        raise
     except (TessvetError, OSError) as error:
         if os.environ.get("TESSVET_DEBUG"):
             raise
-        print(f"tessvet: {error}", file=sys.stderr)
+        names_file = isinstance(error, OSError) and error.filename and error.strerror
+        message = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and names_file else error
+        print(f"tessvet: {message}", file=sys.stderr)
         sys.exit(2 if isinstance(error, UsageError) else 1)

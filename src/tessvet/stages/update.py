@@ -24,6 +24,7 @@ from typing import Any
 from tessvet import storage
 from tessvet.archive.client import ArchiveClient
 from tessvet.archive.settings import DEFAULT_ATTEMPTS, DEFAULT_CONNECTIONS, DEFAULT_TIMEOUT_SECONDS, ArchiveSettings
+from tessvet.catalogue.folder import VERDICTS
 from tessvet.errors import TessvetError, UsageError
 from tessvet.spoc.names import SearchRun
 from tessvet.stages import publish, tidy
@@ -191,6 +192,12 @@ def _causes(report: dict[str, Any]) -> dict[str, str]:
     return {name: fault["cause"] for name, fault in sorted(report["missing"].items())}
 
 
+def _carry_verdicts(earlier_catalogue: str, out: str) -> None:
+    with suppress(FileNotFoundError):
+        verdicts = storage.read_bytes(storage.join(earlier_catalogue, VERDICTS))
+        storage.write_bytes(storage.join(out, VERDICTS), verdicts)
+
+
 def _publish_run(tick: Tick, run: SearchRun) -> dict[str, Any]:
     from tessvet.stages.classify import catalogue_shards
 
@@ -203,6 +210,8 @@ def _publish_run(tick: Tick, run: SearchRun) -> dict[str, Any]:
         outcome, tries = publish.judge(manifest, report["missing"], current)
         if publish.is_superseded(current, manifest, tick.id, outcome):
             return {"outcome": "nothing_new", "reason": f"update {current['catalogue']} has published it meanwhile"}
+        if current:
+            _carry_verdicts(tick.layout.catalogue(run, current["catalogue"]), out)
         facts = {
             "status": outcome,
             "tick": tick.id,

@@ -1,0 +1,114 @@
+"""`tessvet classify` and `tessvet preprocess`."""
+
+from typing import Annotated, Any
+
+import typer
+
+from tessvet.cli.options import DEFAULT_STORE, EXIT_SOME_UNREADABLE, Archive, Known, Model, Store
+from tessvet.errors import UsageError
+
+Paths = Annotated[
+    list[str] | None, typer.Argument(help="Light curves, DV files and TCE tables: files, folders or s3:// prefixes.")
+]
+Candidates = Annotated[
+    str | None,
+    typer.Option(help="Your own signals instead of TCEs: a CSV of tic_id, period_days, epoch_btjd, duration_hours."),
+]
+Out = Annotated[str, typer.Option(help="Folder or s3:// prefix to write to.")]
+ROWS_SHOWN = 10
+
+
+def classify(
+    paths: Paths = None,
+    out: Annotated[
+        str | None, typer.Option(help="Folder or s3:// prefix to write to.  [default: catalogue, or catalogue-RUN]")
+    ] = None,
+    candidates: Candidates = None,
+    known: Known = None,
+    model: Model = "bundled",
+    sector: Annotated[int | None, typer.Option(min=1, help="Fetch this sector's search run first.")] = None,
+    run: Annotated[str | None, typer.Option(help="Fetch any search run first, such as s0014-s0026.")] = None,
+    tables_only: Annotated[
+        bool, typer.Option("--tables-only", help="With --sector or --run: score from the TCE table alone.")
+    ] = False,
+    date: Annotated[str | None, typer.Option(help="Give the next transit from this date, as 2027-03-31.")] = None,
+    store: Store = DEFAULT_STORE,
+    archive: Archive = None,
+    bucket_endpoint: Annotated[str | None, typer.Option(envvar="TESSVET_BUCKET_ENDPOINT", hidden=True)] = None,
+) -> None:
+    """Score TCEs, and write a catalogue and a report."""
+    wanted = run or sector
+    if run and sector:
+        raise UsageError("give either --sector or --run")
+    if not wanted and (tables_only or not paths):
+        raise UsageError("--tables-only needs --sector or --run" if paths else "give files or folders, or --sector N")
+    from tessvet.archive.settings import ArchiveSettings
+    from tessvet.spoc.names import SearchRun
+    from tessvet.stages.classify import classify_with_summary
+
+    out = out or (f"catalogue-{SearchRun.parse(str(wanted))}" if wanted else "catalogue")
+    catalogue, summary = classify_with_summary(
+        paths or [],
+        out=out,
+        candidates=candidates,
+        known=known or (),
+        model=model,
+        store=store,
+        sector=wanted,
+        archive=ArchiveSettings(url=archive, bucket_endpoint=bucket_endpoint) if wanted else None,
+        tables_only=tables_only,
+        observing_date=date,
+    )
+    print_catalogue(catalogue, summary, out)
+    if summary["unreadable"] or summary.get("missing_files"):
+        raise typer.Exit(EXIT_SOME_UNREADABLE if summary["tces"] else 1)
+
+
+def print_catalogue(catalogue: Any, summary: dict[str, Any], out: str) -> None:
+    """The best TCEs, the counts, what went wrong, and where the files are."""
+    best = [tce for tce in catalogue.slice(0, ROWS_SHOWN).to_pylist() if tce["p_planet"] is not None]
+    if best:
+        print(f"{'tce_id':<24}{'p_planet':>9}{'period_days':>13}{'depth_ppm':>11}  {'class':<12}{'evidence':<13}known_id")
+    for tce in best:
+        numbers = f"{tce['p_planet']:9.3f}{tce['period_days'] or 0:13.5f}{tce['depth_ppm'] or 0:11.0f}"
+        print(f"{tce['tce_id']:<24}{numbers}  {tce['predicted_class']:<12}{tce['evidence']:<13}{tce['known_id'] or ''}")
+    print("{tces:,} TCEs, {scored:,} scored, {likely_planets:,} likely planets".format_map(summary))
+    if (recall := summary["known_planets"])["count"]:
+        print("Known planets found: {found:,} of {count:,}".format_map(recall))
+    unscored = catalogue.filter(catalogue["p_planet"].is_null()).select(["status", "reason"]).to_pylist()
+    if causes := [tce["reason"] for tce in unscored if tce["status"] != "unreadable"]:
+        typer.echo(f"Not scored: {len(causes):,}, most often because {max(set(causes), key=causes.count)}", err=True)
+    for cause, count in summary["unused_file_counts"].items():
+        typer.echo(f"Files not used: {count:,} ({cause})", err=True)
+    faults = [row["reason"] for row in summary["unreadable_files"]]
+    faults += [f"{name}: {fault['cause']}" for name, fault in summary.get("missing_files", {}).items()]
+    _print_faults(faults)
+    print(f"Catalogue: {out.rstrip('/')}/catalogue.csv\nReport:    {out.rstrip('/')}/report.html")
+
+
+def preprocess(
+    paths: Paths,
+    out: Out,
+    candidates: Candidates = None,
+    model: Annotated[str | None, typer.Option(help="Make the views that this model takes, not the paper's.")] = None,
+    shards: Annotated[int, typer.Option(help="Write this many files; a rerun skips finished ones.")] = 1,
+    store: Store = DEFAULT_STORE,
+) -> None:
+    """Write each TCE's views as Parquet."""
+    from tessvet.stages.preprocess import plan_views, unreadable_reasons, write_views
+
+    plan, recipe, _ = plan_views(paths or [], candidates=candidates, model=model, store=store)
+    statuses = write_views(plan, recipe, out, shards)
+    counts = ", ".join(f"{count:,} {status}" for status, count in statuses.most_common())
+    print(f"{statuses.total():,} rows of {recipe.name} views ({counts}): {out}")
+    if statuses["unreadable"]:
+        _print_faults(unreadable_reasons(out, shards))
+        raise typer.Exit(EXIT_SOME_UNREADABLE if statuses.total() > statuses["unreadable"] else 1)
+
+
+def _print_faults(faults: list[str]) -> None:
+    faults = list(dict.fromkeys(faults))
+    for fault in faults[:ROWS_SHOWN]:
+        typer.echo(f"Unreadable: {fault}", err=True)
+    if len(faults) > ROWS_SHOWN:
+        typer.echo(f"Unreadable: {len(faults) - ROWS_SHOWN:,} more, each with a row in the output", err=True)

@@ -1,0 +1,88 @@
+"""The user's own labels: a CSV that names TCEs or signals, such as the verdicts that the report saves."""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from tessvet.ephemeris import Ephemeris, as_btjd
+from tessvet.errors import InputError
+from tessvet.labels.known import signal_of
+from tessvet.labels.matching import MATCH_THRESHOLD, match_catalogued
+from tessvet.sheets import TIC_NAMES, read_sheet
+from tessvet.spoc.candidates import EPOCH_NAMES, PERIOD_NAMES
+
+LABEL_NAMES = ("label", "class", "disposition", "verdict")
+NUMBER_NAMES = ("tce_number", "tce_plnt_num", "planet_number", "tce")
+LABELS = ("planet", "candidate", "false_positive", "binary", "background_binary", "noise", "unclear")
+DISPOSITION_LABELS = {"CP": "planet", "KP": "planet", "PC": "candidate", "FP": "false_positive", "FA": "false_positive"}
+_OTHER_WORDS = {"eb": "binary", "beb": "background_binary", "unmatched": "noise", "junk": "noise", "apc": "unclear"}
+_WORDS = {**{label: label for label in LABELS}, **{k.lower(): v for k, v in DISPOSITION_LABELS.items()}, **_OTHER_WORDS}
+# A period from one sector drifts by about this share of the time that it is carried forward.
+PERIOD_DRIFT = 2e-4
+
+
+@dataclass(frozen=True, slots=True)
+class UserLabel:
+    """NaN and "" stand for what the line does not give."""
+
+    label: str
+    tce_id: str
+    sector: float
+    tce_number: float
+    period_days: float
+    epoch_btjd: float
+
+    def names(self, tce: Mapping[str, Any]) -> bool:
+        """By ephemeris where there is one, which reaches other sectors too. Reprocessing renumbers TCEs."""
+        if self.sector == self.sector and not tce["first_sector"] == tce["last_sector"] == self.sector:
+            return False
+        if not self.period_days > 0:
+            return self.tce_id == tce["tce_id"].upper() if self.tce_id else self.tce_number == tce["tce_number"]
+        if (signal := signal_of(dict(tce))) is None:
+            return False
+        epoch_btjd = signal.epoch_btjd if math.isnan(self.epoch_btjd) else self.epoch_btjd
+        drift_days = PERIOD_DRIFT * abs(signal.epoch_btjd - epoch_btjd)
+        labelled = Ephemeris(self.period_days, epoch_btjd, 0.0)
+        match = match_catalogued(signal, labelled, timing_error_days=drift_days, ratios=(1,))
+        return match is not None and match.score > MATCH_THRESHOLD
+
+
+def read_user_labels(data: bytes, name: str) -> dict[int, list[UserLabel]]:
+    """By star, in the order of the file. A line with no label is passed over."""
+    sheet = read_sheet(data, name, (LABEL_NAMES, ("tce_id", *TIC_NAMES)))
+    tce_ids = [text.upper() for text in sheet.texts("tce_id")]
+    # An id is text, which a spreadsheet cannot round as it may a long TIC number.
+    in_ids = [re.match(r"\d+(?=-)", tce_id) for tce_id in tce_ids]
+    if all(in_ids) or not sheet.find(*TIC_NAMES):
+        tic_ids = [int(match[0]) if match else 0 for match in in_ids]
+    else:
+        tic_ids = sheet.tic_ids().tolist()
+    numbers = (
+        sheet.numbers("sector"),
+        sheet.numbers(*NUMBER_NAMES),
+        sheet.numbers(*PERIOD_NAMES),
+        as_btjd(sheet.numbers(*EPOCH_NAMES)),
+    )
+    by_star = defaultdict(list)
+    lines = zip(sheet.texts(*LABEL_NAMES), tic_ids, tce_ids, *(values.tolist() for values in numbers), strict=True)
+    for row, (text, tic_id, tce_id, *values) in enumerate(lines):
+        if not text:
+            continue
+        if (label := _WORDS.get(re.sub(r"[\s-]+", "_", text.lower()))) is None:
+            raise sheet.error(row, f"the label {text!r} is not one of {', '.join(LABELS)}")
+        entry = UserLabel(label, tce_id, *values)
+        if not tic_id or not (tce_id or entry.period_days > 0 or entry.sector + entry.tce_number > 0):
+            raise sheet.error(row, "names no TCE; give tce_id, or tic_id with period_days or with sector and tce_number")
+        by_star[tic_id].append(entry)
+    if not by_star:
+        raise InputError(name, "has a header but no labels")
+    return dict(by_star)
+
+
+def user_label(tce: Mapping[str, Any], files: Sequence[Mapping[int, Sequence[UserLabel]]]) -> str | None:
+    """The last line that names the TCE counts."""
+    entries = [entry for by_star in files for entry in by_star.get(tce["tic_id"], ())]
+    return next((entry.label for entry in reversed(entries) if entry.names(tce)), None)

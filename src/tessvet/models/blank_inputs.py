@@ -1,0 +1,38 @@
+"""Notice an input that has gone missing from a whole run, as it would if the archive renamed a column."""
+
+import numpy as np
+import pyarrow as pa
+
+from tessvet.models.description import Description
+from tessvet.models.inputs import is_filled, matrix
+from tessvet.models.table_features import FEATURE_NAMES
+
+MIN_TCES = 20
+BLANK_SHARE = 0.98
+
+
+def present_counts(views: pa.Table, description: Description) -> dict[str, tuple[int, int]]:
+    """For each input of the model: the rows that have it, and the rows that should."""
+    counts = {}
+    columns = {"table_features": FEATURE_NAMES} if description.has_trees else {}
+    if description.class_counts:
+        columns["scalars"] = description.recipe.scalars
+        for name in description.network.views:
+            values = matrix(views[name].drop_null(), description.recipe.bins(name))
+            counts[name] = (int(values.any(1).sum()), len(values))
+    for column, names in columns.items():
+        values = matrix(views[column].drop_null(), len(names))
+        found = np.isfinite(values).sum(0).tolist()
+        counts |= {f"{column}.{name}": (count, len(values)) for name, count in zip(names, found, strict=True)}
+    return counts
+
+
+def blank_inputs(views: pa.Table, description: Description) -> list[str]:
+    """Those that training nearly always had, and that nearly no row of a whole run has."""
+    usual = {name: pair for name, pair in present_counts(views, description).items() if name in description.usual_inputs}
+    tce_count = int(is_filled(views, "tce_number").sum())
+    if description.has_trees:
+        usual["the table's diagnostics"] = (int(is_filled(views, "table_features").sum()), tce_count)
+    if description.class_counts:
+        usual["the light curve"] = (int(is_filled(views, "scalars").sum()), tce_count)
+    return [name for name, (have, should) in usual.items() if should >= MIN_TCES and have <= (1 - BLANK_SHARE) * should]

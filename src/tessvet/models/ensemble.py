@@ -1,0 +1,117 @@
+"""A whole model: its members, and which of them may score which star."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tessvet.arrays import BoolArray, FloatArray, IntArray
+from tessvet.errors import TessvetError
+from tessvet.models import reasons
+from tessvet.models.description import DESCRIPTION_FILE, LIGHT_CURVE, TABLE, Description, Member
+from tessvet.models.inputs import NetworkInputs, is_filled, matrix, network_inputs
+from tessvet.models.scores import Outputs, score_table
+from tessvet.models.table_features import FEATURE_NAMES
+from tessvet.models.trees import TOPICS, Trees
+
+if TYPE_CHECKING:
+    from tessvet.models.networks import Network
+
+# Bounds the memory for inputs, whatever the size of the table.
+ROWS_PER_PIECE = 8192
+
+
+def stars_of(views: pa.Table) -> IntArray:
+    """The star that a split goes by: for an injection, its host."""
+    names = [name for name in ("host_tic_id", "tic_id") if is_filled(views, name).any()]
+    columns = [views[name].cast(pa.int64()) for name in names]
+    return np.asarray(pc.coalesce(*columns, pa.repeat(0, len(views))))
+
+
+@dataclass
+class Model:
+    """`read` gives the content of a file in the model's folder. Members are read when a row first needs them."""
+
+    name: str
+    description: Description
+    read: Callable[[str], bytes]
+    max_threads: int | None = None
+    _trees: dict[str, Trees] = field(default_factory=dict)
+    _networks: dict[str, "Network"] = field(default_factory=dict)
+
+    @classmethod
+    def open(cls, name: str, read: Callable[[str], bytes], max_threads: int | None = None) -> "Model":
+        data = read(DESCRIPTION_FILE)
+        try:
+            return cls(name, Description.from_bytes(data), read, max_threads)
+        except TessvetError as error:
+            raise TessvetError(f"the model {name} cannot be used: {error}") from None
+
+    def score(self, views: pa.Table) -> pa.Table:
+        """A row of `schema.SCORES` for each row of views."""
+        outputs = self.outputs(views, explain=True)
+        return score_table(outputs, self.description, self.name)
+
+    def outputs(self, views: pa.Table, *, explain: bool = False) -> Outputs:
+        """What each member says of each row. A star that the model was trained on gets only its own fold's members."""
+        description, stars = self.description, stars_of(views)
+        outputs = Outputs.empty(description, len(views))
+        with_table = is_filled(views, "table_features") & description.has_trees
+        with_curve = is_filled(views, "scalars") & bool(description.class_counts)
+        for evidence, present in ((TABLE, with_table), (LIGHT_CURVE, with_curve)):
+            members = [member for member in description.members if bool(member.classes) == (evidence == LIGHT_CURVE)]
+            is_seen = np.isin(stars, description.stars.get(evidence, []))
+            for start in range(0, len(views), ROWS_PER_PIECE):
+                rows = start + np.flatnonzero(present[start : start + ROWS_PER_PIECE])
+                if rows.size:
+                    piece = views.slice(start, ROWS_PER_PIECE)
+                    allowed = [~is_seen[rows] | (stars[rows] % description.folds == m.fold) for m in members]
+                    run = self._run_trees if evidence == TABLE else self._run_networks
+                    run(piece, rows - start, dict(zip(members, allowed, strict=True)), outputs.piece(start), explain)
+        return outputs
+
+    def member_bytes(self, member: Member) -> bytes:
+        data = self.read(member.file)
+        if hashlib.sha256(data).hexdigest() != member.sha256:
+            raise TessvetError(f"the model {self.name} cannot be used: {member.file} is damaged; copy the model again")
+        return data
+
+    def _run_trees(
+        self, views: pa.Table, rows: IntArray, members: dict[Member, BoolArray], outputs: Outputs, explain: bool
+    ) -> None:
+        features = matrix(views["table_features"].take(rows), len(FEATURE_NAMES))
+        for member, allowed in members.items():
+            if allowed.any():
+                if member.name not in self._trees:
+                    self._trees[member.name] = Trees.from_bytes(self.member_bytes(member))
+                logits, moves = self._trees[member.name].explain(features[allowed])
+                outputs.logits[0][member.fold, rows[allowed], 0] = logits
+                if explain:
+                    outputs.moves[TABLE][rows[allowed]] += member.slope * moves @ reasons.topic_matrix(TOPICS)
+
+    def _run_networks(
+        self, views: pa.Table, rows: IntArray, members: dict[Member, BoolArray], outputs: Outputs, explain: bool
+    ) -> None:
+        from tessvet.models.predict import limit_threads, network_from_bytes, predict  # tables need no torch
+
+        limit_threads(self.max_threads)
+        settings = self.description.network
+        needed = [name for name in (*settings.views, "scalars") if name in views.column_names]
+        inputs = network_inputs(views.select(needed).take(rows), settings, self.description.recipe.scalars)
+        # The paper's network would take three times as long, and its 18 scalars have no topics.
+        explain = explain and settings.architecture == "compact"
+        for member, allowed in members.items():
+            if allowed.any():
+                if member.name not in self._networks:
+                    data = self.member_bytes(member)
+                    self._networks[member.name] = network_from_bytes(data, settings, member.classes)
+                chosen = inputs if allowed.all() else NetworkInputs(*(array[allowed] for array in inputs))
+                logits, moves = predict(self._networks[member.name], chosen, explain=explain)
+                outputs.logits[member.classes][member.fold, rows[allowed]] = logits
+                if explain:
+                    by_topic: FloatArray = moves @ reasons.topic_matrix(reasons.network_topics(settings))
+                    outputs.moves[LIGHT_CURVE][rows[allowed]] += member.slope * by_topic

@@ -1,0 +1,28 @@
+"""The code that MLflow stores with a model, and runs when the model is pulled."""
+
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+from mlflow.models import set_model
+from mlflow.pyfunc.model import PythonModel
+
+from tessvet.models.ensemble import Model
+from tessvet.schema import SERIES
+
+
+class Ensemble(PythonModel):
+    def load_context(self, context: Any) -> None:
+        folder = Path(context.artifacts["ensemble"])
+        self.model = Model.open(context.model_config["name"], lambda name: (folder / name).read_bytes())
+
+    # MLflow reads type hints on `predict` as a schema, which would replace the signature.
+    def predict(self, context, model_input, params=None):  # type: ignore[no-untyped-def]
+        """Scores for a data frame of views, as `tessvet.preprocess` makes them, in the same order."""
+        kinds = {"tic_id": pa.float64(), "host_tic_id": pa.float64()}
+        columns = {name: pa.array(model_input[name], kinds.get(name, SERIES), from_pandas=True) for name in model_input}
+        scores = self.model.score(pa.table(columns)).to_pandas()
+        return scores.set_axis(model_input.index)
+
+
+set_model(Ensemble())

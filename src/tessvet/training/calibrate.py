@@ -1,0 +1,108 @@
+"""Calibration, the combination of table and light curve, and thresholds, all from out-of-fold scores."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tessvet.arrays import BoolArray, FloatArray, IntArray
+from tessvet.models import scores
+from tessvet.models.description import BOTH, LIGHT_CURVE, TABLE, Description, Member
+from tessvet.models.settings import PLANET_LABELS, class_of
+
+# Planets and candidates, binaries, and the rest, among the labelled TCEs of sectors 1 to 34.
+SECTOR_MIX = (0.046, 0.385, 0.569)
+# Table and light curve see the same dip, so their evidence is not simply added. The table also has pixel tests.
+PRIOR_WEIGHTS = (0.7, 0.45)
+MIN_ROWS_PER_CLASS = 20
+MIN_STARS_PER_CLASS_TO_COMBINE = 100
+SEARCH_THRESHOLD_MES, WEAK_MES = 7.1, 20.0
+WEAK_RECALL = 0.9
+HIGH_PRECISION = 0.95
+
+
+@dataclass(frozen=True, slots=True)
+class Labelled:
+    """The rows of some `Outputs`. `usable` marks those with a training label that are not in the test set."""
+
+    labels: NDArray[np.str_]
+    stars: IntArray
+    mes: FloatArray
+    simulated: BoolArray
+    usable: BoolArray
+
+    @property
+    def is_planet(self) -> BoolArray:
+        return np.isin(self.labels, PLANET_LABELS)
+
+
+def calibrated(description: Description, outputs: scores.Outputs, rows: Labelled, *, rescale: bool) -> Description:
+    """The description with its thresholds. With `rescale`, scores also become probabilities in a sector's mix."""
+    if rescale:
+        members = tuple(_scaled(member, outputs, rows, description.folds) for member in description.members)
+        description = replace(description, members=members)
+    table, curve = scores.evidence_scores(outputs, description)
+    with_both = rows.usable & ~np.isnan(table + curve)
+    star_counts = [len(np.unique(rows.stars[with_both & side])) for side in (rows.is_planet, ~rows.is_planet)]
+    thresholds = {TABLE: _thresholds(table, rows), LIGHT_CURVE: _thresholds(curve, rows)}
+    if min(star_counts) >= MIN_STARS_PER_CLASS_TO_COMBINE:
+        odds = scores.logit(np.stack([table, curve], 1))
+        table_weight, curve_weight, constant = _logistic(odds, rows, with_both)
+        description = replace(description, combination=(table_weight, curve_weight, constant))
+        thresholds[BOTH] = _thresholds(np.where(with_both, scores.combined(table, curve, description), np.nan), rows)
+    else:
+        # Both scores already hold the odds of a planet among TCEs, which must count once.
+        constant = float(scores.logit(SECTOR_MIX[0])) * (1 - sum(PRIOR_WEIGHTS))
+        description = replace(description, combination=(*PRIOR_WEIGHTS, constant))
+        thresholds[BOTH] = thresholds[TABLE]
+    return replace(description, thresholds=thresholds)
+
+
+def mix_weights(rows: Labelled, chosen: BoolArray) -> FloatArray:
+    """For the chosen rows: weights that turn their classes into a real sector's mix.
+
+    Among real TCEs the share of binaries is left as it is, since many of them are in no list.
+    """
+    count = 3 if rows.simulated[chosen].any() else 2
+    mix = np.array(SECTOR_MIX if count == 3 else (SECTOR_MIX[0], 1 - SECTOR_MIX[0]))
+    classes = np.array([class_of(label, count) for label in rows.labels[chosen]], int)
+    weights: FloatArray = (mix * len(classes) / np.maximum(np.bincount(classes, minlength=count), 1))[classes]
+    return weights
+
+
+def _scaled(member: Member, outputs: scores.Outputs, rows: Labelled, folds: int) -> Member:
+    """Platt scaling on the other folds' scores, so that a star's label has no part in its own score."""
+    odds = scores.over_members(outputs.log_odds(member.classes))
+    chosen = rows.usable & ~np.isnan(odds) & (rows.stars % folds != member.fold)
+    # Real labels tell what a score means on the sky better than injections do.
+    for subset in (chosen & ~rows.simulated, chosen):
+        if _has_enough(rows, subset):
+            slope, offset = _logistic(odds[:, None], rows, subset)
+            return replace(member, slope=slope, offset=offset) if slope > 0 else member
+    return member
+
+
+def _has_enough(rows: Labelled, chosen: BoolArray) -> bool:
+    return min(np.count_nonzero(chosen & side) for side in (rows.is_planet, ~rows.is_planet)) >= MIN_ROWS_PER_CLASS
+
+
+def _logistic(inputs: FloatArray, rows: Labelled, chosen: BoolArray) -> list[float]:
+    """The weights, then the constant."""
+    from sklearn.linear_model import LogisticRegression
+
+    fit = LogisticRegression().fit(inputs[chosen], rows.is_planet[chosen], mix_weights(rows, chosen))
+    return [*map(float, fit.coef_[0]), float(fit.intercept_[0])]
+
+
+def _thresholds(p_planet: FloatArray, rows: Labelled) -> tuple[float, float]:
+    """High recall is set on weak signals, since any threshold finds hot Jupiters. Precision is in a sector's mix."""
+    scored = rows.usable & ~np.isnan(p_planet)
+    weak = scored & rows.is_planet & (rows.mes >= SEARCH_THRESHOLD_MES) & (rows.mes < WEAK_MES)
+    if np.count_nonzero(weak) < MIN_ROWS_PER_CLASS or not _has_enough(rows, scored):
+        return scores.DEFAULT_THRESHOLDS
+    high_recall = float(np.quantile(p_planet[weak], 1 - WEAK_RECALL, method="lower"))
+    order = np.argsort(-p_planet[scored], kind="stable")
+    weights = mix_weights(rows, scored)[order]
+    precise = np.cumsum(weights * rows.is_planet[scored][order]) >= HIGH_PRECISION * np.cumsum(weights)
+    high_precision = float(p_planet[scored][order][np.flatnonzero(precise).max(initial=0)])
+    return high_recall, max(high_precision, high_recall)
