@@ -2,13 +2,12 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 VERSION := $(shell sed -n 's/^__version__ = "\(.*\)"/\1/p' src/tessvet/__init__.py)
-# The compiled pipelines name these images too. Pass the same IMAGE to `pipelines`, `images` and `deploy`.
 IMAGE ?= localhost/tessvet
-OVERLAY ?= self-contained
-DOCKER ?= docker
+OVERLAY ?= k8s/overlays/self-contained
+BUILD := docker build --file images/Dockerfile
 
 .DEFAULT_GOAL := help
-.PHONY: help install test lint test-real test-services test-cluster demo pipelines images deploy bench
+.PHONY: help install test lint test-real test-services test-cluster demo pipelines images image-cuda deploy bench
 
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-14s %s\n", $$1, $$2}' Makefile
@@ -42,14 +41,17 @@ test-cluster: install ## Test on the cluster in KUBECONFIG; see docs/deployment.
 	$(BIN)/pytest -m cluster $(PYTEST_ARGS)
 
 pipelines: install ## Compile the pipelines to pipelines/compiled/
-	TESSVET_IMAGE=$(IMAGE) $(BIN)/python -m pipelines.compile
+	$(BIN)/python -m pipelines.compile
 
-images: pipelines ## Build the CPU and the CUDA image
-	$(DOCKER) build --file images/Dockerfile --tag $(IMAGE):$(VERSION) .
-	$(DOCKER) build --file images/Dockerfile --tag $(IMAGE):$(VERSION)-cuda --build-arg TORCH_SOURCE= .
+images: ## Build the CPU image and the MLflow server's, named after IMAGE
+	$(BUILD) --tag $(IMAGE):$(VERSION) .
+	$(BUILD) --tag $(IMAGE)-mlflow:$(VERSION) --target mlflow .
 
-deploy: ## Apply k8s/overlays/OVERLAY to the current cluster, and wait for the schedule to be registered
-	kubectl kustomize k8s/overlays/$(OVERLAY) > /dev/null
+image-cuda: ## Build the image for training on GPUs, of several GB
+	$(BUILD) --tag $(IMAGE):$(VERSION)-cuda --build-arg TORCH_SOURCE= .
+
+deploy: ## Apply the kustomize folder OVERLAY to the current cluster, and register the schedule
+	k8s/deploy $(OVERLAY)
 
 bench: install ## Time each stage beside its baseline, on the real files in the folder DATA
 	$(PIP_INSTALL) --editable '.[bench]'

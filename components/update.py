@@ -1,0 +1,93 @@
+"""The steps of the scheduled update. `tessvet.stages.update` gives their order."""
+
+from typing import NamedTuple
+
+from kfp.dsl import Markdown, Metrics, Output
+
+from components import component
+
+
+@component
+def begin_update(
+    store: str,
+    model: str,
+    since: int,
+    multi_sector: bool,
+    keep_raw_sectors: int,
+    shard_count: int,
+    connections: int,
+    timeout: float,
+    attempts: int,
+    archive: str,
+    bucket_endpoint: str,
+) -> NamedTuple("Begun", tick=str, due_count=int, fetch_shards=list[str], shards=list[str]):  # type: ignore[valid-type]
+    """Find the search runs that are due, and pin the model."""
+    from tessvet.stages import update
+
+    begun = update.begin_update(
+        store,
+        model=model,
+        since=since,
+        multi_sector=multi_sector,
+        keep_raw_sectors=keep_raw_sectors,
+        shard_count=shard_count,
+        connections=connections,
+        timeout_seconds=timeout,
+        attempts=attempts,
+        archive=archive,
+        bucket_endpoint=bucket_endpoint,
+    )
+    return begun["tick"], begun["due_count"], begun["fetch_shards"], begun["shards"]
+
+
+@component
+def fetch_shard(store: str, tick: str, shard: str) -> None:
+    """Download one shard's stars."""
+    import logging
+
+    from tessvet.stages import update
+
+    logging.getLogger("httpx").setLevel(logging.WARNING)  # or it logs each of thousands of requests
+    update.fetch_shard(store, tick, int(shard))
+
+
+@component
+def plan_update(store: str, tick: str) -> None:
+    """Match TCEs to the files that came."""
+    from tessvet.stages import update
+
+    update.plan_update(store, tick)
+
+
+@component
+def preprocess_update_shard(store: str, tick: str, shard: str) -> None:
+    """Make the views of one shard's stars."""
+    from tessvet.stages import update
+
+    update.preprocess_update_shard(store, tick, int(shard))
+
+
+@component
+def finish_update(store: str, tick: str, summary: Output[Markdown], counts: Output[Metrics]) -> NamedTuple(
+    "Finished", outcome=str, reasons=str
+):  # type: ignore[valid-type]
+    """Score, publish the catalogues and say how each search run ended."""
+    import json
+    import textwrap
+    from pathlib import Path
+
+    from tessvet.stages import update
+
+    facts = update.finish_update(store, tick)
+    # An indented block, in which the archive's words are not read as Markdown.
+    Path(summary.path).write_text(f"# {facts['outcome']}\n\n{textwrap.indent(json.dumps(facts, indent=2), '    ')}\n")
+    for name in ("tces", "likely_planets", "new_candidates", "unreadable"):
+        counts.log_metric(name, sum(result.get(name, 0) for result in facts["runs"].values()))
+    reasons = [f"{run}: {result['reason']}" for run, result in facts["runs"].items() if result["outcome"] == "failed"]
+    return facts["outcome"], textwrap.shorten("; ".join(reasons), 2000)
+
+
+@component
+def fail(reasons: str) -> None:
+    """Turn the run red. It is a step of its own because a step that fails loses its artifacts."""
+    raise SystemExit(reasons)

@@ -1,0 +1,33 @@
+# Registers the bundled model as first champion, uploads the pipelines and creates the recurring run.
+apiVersion: batch/v1
+kind: Job
+metadata: {name: tessvet-register}
+spec:
+  backoffLimit: 8
+  podFailurePolicy:
+    rules:
+      - {action: FailJob, onExitCodes: {containerName: register, operator: In, values: [2]}}  # a wrong setting
+  template:
+    metadata:
+      labels: {app.kubernetes.io/name: tessvet-task}
+    spec:
+      restartPolicy: Never
+      automountServiceAccountToken: false
+      enableServiceLinks: false  # their variables would start with TESSVET_ too
+      securityContext: {runAsNonRoot: true, runAsUser: 10001, runAsGroup: 10001, seccompProfile: {type: RuntimeDefault}}
+      containers:
+        - name: register
+          image: localhost/tessvet
+          command: [python, -m, pipelines.register]
+          workingDir: /opt/tessvet
+          envFrom:
+            - configMapRef: {name: tessvet}
+            - secretRef: {name: tessvet-s3}
+          resources:
+            requests: {cpu: 100m, memory: 512Mi}
+            limits: {cpu: "1", memory: 2Gi}
+          securityContext: {allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: {drop: [ALL]}}
+          volumeMounts:
+            - {name: tmp, mountPath: /tmp}
+      volumes:
+        - {name: tmp, emptyDir: {}}

@@ -1,0 +1,99 @@
+"""A deployment's settings, which reach the registration Job as the variables of its config map."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+from components import CUDA_SUFFIX, IMAGE
+from pipelines import COMPILED, read_compiled
+from tessvet.archive.settings import ArchiveSettings
+from tessvet.errors import UsageError
+from tessvet.stages.update import MAX_SHARDS
+
+PREFIX = "TESSVET_"
+_TYPES = {"BOOLEAN": (bool,), "NUMBER_INTEGER": (int,), "NUMBER_DOUBLE": (int, float), "LIST": (list,)}
+_EXAMPLES = {"BOOLEAN": "true or false", "NUMBER_INTEGER": "4", "NUMBER_DOUBLE": "0.5", "LIST": '["a", "b"]'}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Deployment:
+    """`pipelines` holds the YAML documents of each pipeline, with this deployment's image and defaults."""
+
+    cron: str
+    service_account: str
+    pipelines: dict[str, list[dict[str, Any]]]
+
+    @classmethod
+    def from_variables(cls, variables: Mapping[str, str]) -> Self:
+        """TESSVET_SHARD_COUNT becomes the default of `shard_count` in every pipeline that has it, and so on."""
+        given = {
+            name.removeprefix(PREFIX).lower(): text.strip()
+            for name, text in variables.items()
+            if name.startswith(PREFIX)
+        }
+        cron, image, account = (given.pop(name, "") for name in ("schedule", "image", "service_account"))
+        if len(cron.split()) != 6:
+            raise UsageError(f"TESSVET_SCHEDULE is {cron!r}; it needs six fields, seconds first, as in '0 0 6 * * *'")
+        if ":" not in image.rpartition("/")[2] or "@" in image or image.endswith(":latest"):
+            raise UsageError(f"TESSVET_IMAGE is {image!r}; it needs a tag of its own, as in {IMAGE}")
+        pipelines = {path.stem: read_compiled(path.stem) for path in sorted(COMPILED.glob("*.yaml"))}
+        forms = [_form(documents) for documents in pipelines.values()]
+        if unknown := given.keys() - {name for form in forms for name in form}:
+            raise UsageError(f"{PREFIX}{min(unknown).upper()} is neither a setting nor a parameter of a pipeline")
+        for form in forms:
+            for name in given.keys() & form.keys():
+                form[name] |= {
+                    "defaultValue": _value(name, given[name], form[name]["parameterType"]),
+                    "isOptional": True,
+                }
+        for spec, _ in pipelines.values():
+            for executor in spec["deploymentSpec"]["executors"].values():
+                is_cuda = executor["container"]["image"].endswith(CUDA_SUFFIX)
+                executor["container"]["image"] = image + CUDA_SUFFIX * is_cuda
+        deployment = cls(cron=" ".join(cron.split()), service_account=account, pipelines=pipelines)
+        _check_update(deployment.defaults("update"))
+        return deployment
+
+    def defaults(self, pipeline: str) -> dict[str, Any]:
+        form = _form(self.pipelines[pipeline])
+        return {name: field["defaultValue"] for name, field in form.items() if "defaultValue" in field}
+
+
+def _form(documents: list[dict[str, Any]]) -> dict[str, dict[str, Any]]:
+    return dict(documents[0]["root"]["inputDefinitions"]["parameters"])
+
+
+def _value(name: str, text: str, kind: str) -> Any:
+    if kind == "STRING":
+        if re.search("://([^/]*|[^/]*:.*)@", text):
+            # KFP shows parameters to everyone who can see a run.
+            raise UsageError(f"{PREFIX}{name.upper()} must not hold credentials; they belong in the secret tessvet-s3")
+        return text
+    try:
+        value = json.loads(text.lower() if kind == "BOOLEAN" else text)
+    except ValueError:
+        value = None
+    if type(value) not in _TYPES[kind]:
+        raise UsageError(f"{PREFIX}{name.upper()} must look like {_EXAMPLES[kind]}")
+    return (
+        [_value(name, item, "STRING") if isinstance(item, str) else item for item in value] if kind == "LIST" else value
+    )
+
+
+def _check_update(defaults: Mapping[str, Any]) -> None:
+    """A slip should stop the deployment, which someone watches, and not each scheduled run."""
+    ArchiveSettings(
+        url=defaults["archive"] or None,
+        bucket_endpoint=defaults["bucket_endpoint"] or None,
+        connections=int(defaults["connections"]),
+        timeout_seconds=defaults["timeout"],
+        attempts=int(defaults["attempts"]),
+    )
+    if not 1 <= defaults["shard_count"] <= MAX_SHARDS:
+        raise UsageError(f"TESSVET_SHARD_COUNT must be from 1 to {MAX_SHARDS}")
+    if "://" not in defaults["store"]:
+        raise UsageError(
+            f"TESSVET_STORE is {defaults['store']!r}; pods share no folder, so it needs s3://BUCKET/PREFIX"
+        )

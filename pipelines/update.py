@@ -1,0 +1,75 @@
+"""The pipeline that the schedule runs."""
+
+from dataclasses import replace
+
+from kfp import dsl
+
+from components import update as steps
+from pipelines.pods import CHAMPION, DEFAULT_STORE, SHARD, SMALL, WHOLE_RUN, pod
+from tessvet.archive.settings import DEFAULT_ATTEMPTS, DEFAULT_CONNECTIONS, DEFAULT_TIMEOUT_SECONDS
+from tessvet.stages.update import KEEP_ALL
+
+
+# A pipeline of its own, because a task cannot wait for one that is inside a condition.
+@dsl.pipeline(name="fetch-and-preprocess")
+def fetch_and_preprocess(store: str, tick: str, due_count: int, fetch_shards: list[str], shards: list[str]) -> None:
+    with dsl.If(due_count > 0, name="something-is-due"):
+        with dsl.ParallelFor(fetch_shards, name="each-fetch-shard") as shard:
+            fetched = pod(steps.fetch_shard(store=store, tick=tick, shard=shard), SMALL)
+        planned = pod(steps.plan_update(store=store, tick=tick), WHOLE_RUN).after(fetched)
+        with dsl.ParallelFor(shards, name="each-shard") as shard:
+            pod(steps.preprocess_update_shard(store=store, tick=tick, shard=shard), SHARD).after(planned)
+
+
+@dsl.pipeline(name="tessvet-update")
+def update(
+    store: str = DEFAULT_STORE,
+    model: str = CHAMPION,
+    since: int = 0,
+    multi_sector: bool = False,
+    keep_raw_sectors: int = KEEP_ALL,
+    shard_count: int = 4,
+    connections: int = DEFAULT_CONNECTIONS,
+    timeout: float = DEFAULT_TIMEOUT_SECONDS,
+    attempts: int = DEFAULT_ATTEMPTS,
+    archive: str = "",
+    bucket_endpoint: str = "",
+) -> str:
+    """Fetch and classify every released TESS sector that has no complete catalogue.
+
+    Args:
+        store: The s3:// prefix for data and catalogues. Keys come from the cluster's secret; never type one here.
+        model: A models:/ URI, an s3:// folder or "bundled". An alias is resolved once a run.
+        since: First sector, at about 7 GB a sector. 0 is the store's starting sector, which is the newest at first.
+        multi_sector: Also the multi-sector runs, which can take hundreds of GB.
+        keep_raw_sectors: Keep the downloads of only this many of the newest sectors. -1 keeps all.
+        shard_count: Pods that share the work, from 1 to 64. The result does not depend on it.
+        connections: Downloads at a time, over all pods, from 1 to 32.
+        timeout: Seconds that a connection may be silent.
+        attempts: Tries for each download.
+        archive: URL of a mirror. Empty for MAST.
+        bucket_endpoint: S3 endpoint of a copy of MAST's public bucket. Empty for AWS, or with a mirror for none.
+
+    Returns:
+        complete, nothing_new, not_ready or partial.
+    """
+    begun = steps.begin_update(
+        store=store,
+        model=model,
+        since=since,
+        multi_sector=multi_sector,
+        keep_raw_sectors=keep_raw_sectors,
+        shard_count=shard_count,
+        connections=connections,
+        timeout=timeout,
+        attempts=attempts,
+        archive=archive,
+        bucket_endpoint=bucket_endpoint,
+    )
+    pod(begun, SMALL)
+    prepared = fetch_and_preprocess(store=store, **begun.outputs).set_caching_options(False)
+    finished = pod(steps.finish_update(store=store, tick=begun.outputs["tick"]), WHOLE_RUN).after(prepared)
+    with dsl.If(finished.outputs["outcome"] == "failed", name="a-search-run-failed"):
+        pod(steps.fail(reasons=finished.outputs["reasons"]), replace(SMALL, retries=0))
+    outcome: str = finished.outputs["outcome"]
+    return outcome
