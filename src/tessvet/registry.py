@@ -82,9 +82,13 @@ class Registry:
         versions = self._versions(name)
         if not versions:
             raise TessvetError(f"MLflow at {self.address} has no model called {name}")
-        found = self.aliased(name, alias) if alias else Version(name, max(versions) if number == "latest" else int(number))
+        found = (
+            self.aliased(name, alias) if alias else Version(name, max(versions) if number == "latest" else int(number))
+        )
         if found is None or found.number not in versions:
-            raise TessvetError(f"the model {name} at {self.address} has no {'alias' if alias else 'version'} {alias or number}")
+            raise TessvetError(
+                f"the model {name} at {self.address} has no {'alias' if alias else 'version'} {alias or number}"
+            )
         return found
 
     def aliased(self, name: str, alias: str) -> Version | None:
@@ -107,7 +111,9 @@ class Registry:
         def read(file: str) -> bytes:
             with self._reaching(), tempfile.TemporaryDirectory() as folder:
                 uri = f"{source}/artifacts/{_ENSEMBLE_FOLDER}/{file}"
-                return Path(mlflow.artifacts.download_artifacts(uri, dst_path=folder, tracking_uri=self.uri)).read_bytes()
+                return Path(
+                    mlflow.artifacts.download_artifacts(uri, dst_path=folder, tracking_uri=self.uri)
+                ).read_bytes()
 
         return read
 

@@ -68,7 +68,9 @@ def print_catalogue(catalogue: Any, summary: dict[str, Any], out: str) -> None:
     """The best TCEs, the counts, what went wrong, and where the files are."""
     best = [tce for tce in catalogue.slice(0, ROWS_SHOWN).to_pylist() if tce["p_planet"] is not None]
     if best:
-        print(f"{'tce_id':<24}{'p_planet':>9}{'period_days':>13}{'depth_ppm':>11}  {'class':<12}{'evidence':<13}known_id")
+        print(
+            f"{'tce_id':<24}{'p_planet':>9}{'period_days':>13}{'depth_ppm':>11}  {'class':<12}{'evidence':<13}known_id"
+        )
     for tce in best:
         numbers = f"{tce['p_planet']:9.3f}{tce['period_days'] or 0:13.5f}{tce['depth_ppm'] or 0:11.0f}"
         print(f"{tce['tce_id']:<24}{numbers}  {tce['predicted_class']:<12}{tce['evidence']:<13}{tce['known_id'] or ''}")

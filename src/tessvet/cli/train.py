@@ -10,7 +10,9 @@ Inputs = Annotated[
     list[str],
     typer.Argument(help="Simulations with their truth tables, stored views, or real sectors. Files, folders or s3://."),
 ]
-Labels = Annotated[list[str] | None, typer.Option(help="A CSV of your own labels, which overrule all others. Repeatable.")]
+Labels = Annotated[
+    list[str] | None, typer.Option(help="A CSV of your own labels, which overrule all others. Repeatable.")
+]
 Preset = Annotated[str, typer.Option(help="default, paper, paper-fast or xs.")]
 Folds = Annotated[int, typer.Option(help="Folds, by star.  [default: the preset's]", show_default=False)]
 Epochs = Annotated[int, typer.Option(help="Epochs, at most.  [default: the preset's]", show_default=False)]

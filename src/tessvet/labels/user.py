@@ -75,7 +75,9 @@ def read_user_labels(data: bytes, name: str) -> dict[int, list[UserLabel]]:
             raise sheet.error(row, f"the label {text!r} is not one of {', '.join(LABELS)}")
         entry = UserLabel(label, tce_id, *values)
         if not tic_id or not (tce_id or entry.period_days > 0 or entry.sector + entry.tce_number > 0):
-            raise sheet.error(row, "names no TCE; give tce_id, or tic_id with period_days or with sector and tce_number")
+            raise sheet.error(
+                row, "names no TCE; give tce_id, or tic_id with period_days or with sector and tce_number"
+            )
         by_star[tic_id].append(entry)
     if not by_star:
         raise InputError(name, "has a header but no labels")

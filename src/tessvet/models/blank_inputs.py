@@ -29,7 +29,9 @@ def present_counts(views: pa.Table, description: Description) -> dict[str, tuple
 
 def blank_inputs(views: pa.Table, description: Description) -> list[str]:
     """Those that training nearly always had, and that nearly no row of a whole run has."""
-    usual = {name: pair for name, pair in present_counts(views, description).items() if name in description.usual_inputs}
+    usual = {
+        name: pair for name, pair in present_counts(views, description).items() if name in description.usual_inputs
+    }
     tce_count = int(is_filled(views, "tce_number").sum())
     if description.has_trees:
         usual["the table's diagnostics"] = (int(is_filled(views, "table_features").sum()), tce_count)

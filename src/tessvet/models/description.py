@@ -72,7 +72,9 @@ class Description:
         try:
             entries = json.loads(data)
             if (version := entries.pop("tessvet_model_format")) > MODEL_FORMAT:
-                raise TessvetError(f"it has format {version}, and this release reads up to {MODEL_FORMAT}; upgrade tessvet")
+                raise TessvetError(
+                    f"it has format {version}, and this release reads up to {MODEL_FORMAT}; upgrade tessvet"
+                )
             network = {key: tuple(v) if isinstance(v, list) else v for key, v in entries["network"].items()}
             parsed = {
                 "recipe": ViewRecipe(**entries["recipe"]),

@@ -112,14 +112,18 @@ def score_table(outputs: Outputs, description: Description, model_name: str) -> 
     classes[p_planet >= thresholds[:, 0]] = "planet"
 
     moves = np.zeros_like(outputs.moves[TABLE])
-    counts = {classes: np.count_nonzero(~np.isnan(logits[..., 0]), axis=0) for classes, logits in outputs.logits.items()}
+    counts = {
+        classes: np.count_nonzero(~np.isnan(logits[..., 0]), axis=0) for classes, logits in outputs.logits.items()
+    }
     voters = {TABLE: counts.pop(0), LIGHT_CURVE: sum(counts.values(), np.zeros(len(moves)))}
     for (evidence, count), weight in zip(voters.items(), description.combination, strict=False):
         moves += outputs.moves[evidence] * (np.where(has_table & has_curve, weight, 1) / np.maximum(count, 1))[:, None]
 
     columns |= {
         "p_planet": p_planet,
-        "p_planet_spread": np.where(np.maximum(*voters.values()) > 1, _spread(outputs, description, table, curve), np.nan),
+        "p_planet_spread": np.where(
+            np.maximum(*voters.values()) > 1, _spread(outputs, description, table, curve), np.nan
+        ),
         "p_planet_table": table,
         "p_planet_light_curve": curve,
         "predicted_class": classes,

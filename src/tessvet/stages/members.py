@@ -91,7 +91,10 @@ def _train_networks(run: TrainingRun, members: Sequence[Member], examples: Examp
 
 
 def _train_trees(run: TrainingRun, members: Sequence[Member], examples: Examples, roles: Roles) -> None:
-    columns = (batch["table_features"].filter(is_filled(batch, "table_features")) for batch in examples.batches(["table_features"]))
+    columns = (
+        batch["table_features"].filter(is_filled(batch, "table_features"))
+        for batch in examples.batches(["table_features"])
+    )
     features = np.concatenate([matrix(column, len(FEATURE_NAMES)) for column in columns])
     with_table = examples.values("has_table", False)
     labels = examples.values("label", "")[with_table].astype(str)

@@ -44,7 +44,9 @@ def open_model(model: PathLike, store: str) -> Model:
         try:
             return storage.read_bytes(storage.join(folder, file))
         except (FileNotFoundError, NotADirectoryError):
-            raise TessvetError(f"{reference} has no {file}; a model is {BUNDLED}, a model's folder or a models:/ URI") from None
+            raise TessvetError(
+                f"{reference} has no {file}; a model is {BUNDLED}, a model's folder or a models:/ URI"
+            ) from None
 
     return Model.open(f"{storage.basename(folder)}-{content_hash(read(DESCRIPTION_FILE))[:8]}", read, core_count())
 

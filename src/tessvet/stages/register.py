@@ -93,20 +93,31 @@ def _contest(run: TrainingRun, new: Model, champion: Model) -> tuple[bool, str]:
     examples = run.examples()
     labels, ids = examples.values("label", ""), examples.values("tce_id", "")
     real = np.isin(labels, TRAINING_LABELS) & ~examples.values("simulated", False)
-    their_views = examples.batches() if theirs.recipe == ours.recipe else view_batches(read_plan(run.work), theirs.recipe, plots=False)
+    their_views = (
+        examples.batches()
+        if theirs.recipe == ours.recipe
+        else view_batches(read_plan(run.work), theirs.recipe, plots=False)
+    )
     new_scores, their_scores = (
-        _real_scores(model, batches, ids[real]) for model, batches in ((new, examples.batches()), (champion, their_views))
+        _real_scores(model, batches, ids[real])
+        for model, batches in ((new, examples.batches()), (champion, their_views))
     )
     both = ~np.isnan(new_scores + their_scores)
     is_planet, stars = np.isin(labels[real][both], PLANET_LABELS), examples.values("star", 0)[real][both]
     planets, others = len(np.unique(stars[is_planet])), len(np.unique(stars[~is_planet]))
     counts = f"{planets} real stars with planets and {others} without"
     if min(planets, others) < MIN_REAL_STARS_PER_CLASS:
-        return False, f"{counts} are too few to compare it with {champion.name}; that takes {MIN_REAL_STARS_PER_CLASS} of each"
+        return (
+            False,
+            f"{counts} are too few to compare it with {champion.name}; that takes {MIN_REAL_STARS_PER_CLASS} of each",
+        )
     from sklearn.metrics import average_precision_score
 
     new_ap, their_ap = (float(average_precision_score(is_planet, s[both])) for s in (new_scores, their_scores))
-    return new_ap >= their_ap, f"its average precision is {new_ap:.4f} against {their_ap:.4f} for {champion.name}, on {counts}"
+    return (
+        new_ap >= their_ap,
+        f"its average precision is {new_ap:.4f} against {their_ap:.4f} for {champion.name}, on {counts}",
+    )
 
 
 def _real_scores(model: Model, batches: Any, tce_ids: np.ndarray) -> np.ndarray:

@@ -176,7 +176,10 @@ def _trainable_members(run: TrainingRun, examples: Examples) -> list[Member]:
     members, shortages = [], []
     for kind, rows, counts in (("light curves", roles.for_networks, preset.classes), ("tables", roles.for_trees, (0,))):
         sides = (rows & is_planet, rows & ~is_planet)
-        if min(np.count_nonzero(side & (folds != f)) for side in sides for f in range(preset.folds)) >= MIN_ROWS_PER_CLASS:
+        if (
+            min(np.count_nonzero(side & (folds != f)) for side in sides for f in range(preset.folds))
+            >= MIN_ROWS_PER_CLASS
+        ):
             members += [Member(fold, classes) for classes in counts for fold in range(preset.folds)]
         elif rows.any() or counts != (0,):
             shortages.append(f"{sides[0].sum()} planets and {sides[1].sum()} other TCEs have {kind}")
