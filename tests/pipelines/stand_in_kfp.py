@@ -109,9 +109,14 @@ def _add(items, item):
 
 def _parse(body, model):
     parsed = MODELS.deserialize(SimpleNamespace(data=body), model)
-    if MODELS.sanitize_for_serialization(parsed) != json.loads(body):
+    # Protobuf takes a 64-bit integer as a number or as text, and the models hold text.
+    if _numbers_as_text(json.dumps(MODELS.sanitize_for_serialization(parsed))) != _numbers_as_text(body):
         raise Refusal(f"fields that {model} does not have")
     return parsed
+
+
+def _numbers_as_text(document):
+    return json.loads(document, parse_int=str)
 
 
 def _page(items, query):

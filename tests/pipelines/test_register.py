@@ -42,7 +42,7 @@ def test_uploads_and_schedules_with_the_deployments_settings_and_a_repeat_change
         "tessvet-update",
     }
     (run,) = server.recurring_runs
-    assert (run.trigger.cron_schedule.cron, run.max_concurrency, run.no_catchup) == ("0 0 6 * * *", 1, True)
+    assert (run.trigger.cron_schedule.cron, run.max_concurrency, run.no_catchup) == ("0 0 6 * * *", "1", True)
     assert (run.status, run.service_account) == ("ENABLED", "tessvet")
     assert server.version_of(run).display_name.startswith("tessvet-update-")
     wanted = {"store": "s3://sky/tess", "multi_sector": True, "model": "models:/tessvet@champion", "since": 0}
