@@ -4,6 +4,7 @@ import os
 import re
 import tempfile
 import time
+import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -152,7 +153,8 @@ class Registry:
         self, name: str, run_id: str, description: Description, files: Mapping[str, bytes], content: str
     ) -> Version:
         """Store the ensemble in a run as one pyfunc model, and make that a new version."""
-        with self._reaching(), tempfile.TemporaryDirectory() as scratch:
+        with self._reaching(), tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings():
+            warnings.filterwarnings("ignore", ".*(type hints|input example)")  # the signature does their work
             ensemble, saved = Path(scratch, _ENSEMBLE_FOLDER), Path(scratch, "model")
             ensemble.mkdir()
             for file, data in files.items():

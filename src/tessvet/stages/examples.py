@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from tessvet import storage
+from tessvet.arrays import FloatArray, IntArray
 from tessvet.errors import InputError, TessvetError
 from tessvet.labels.known import read_known
 from tessvet.labels.sources import LABELS_SCHEMA, LabelSources, label_tces
@@ -58,6 +59,15 @@ class Examples:
 
     def batches(self, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
         return _batches(self.uri, columns)
+
+    def flux_views(self, rows: IntArray) -> list[tuple[FloatArray, FloatArray]]:
+        """The global and the local flux of a few rows."""
+        found, start = {}, 0
+        for batch in self.batches(["global_flux", "local_flux"]):
+            for row in rows[(rows >= start) & (rows < start + len(batch))].tolist():
+                found[row] = (np.array(batch[0][row - start].as_py()), np.array(batch[1][row - start].as_py()))
+            start += len(batch)
+        return [found[row] for row in rows.tolist()]
 
     def network_inputs(self, settings: NetworkSettings) -> NetworkInputs:
         """Of the rows that have views, in order."""

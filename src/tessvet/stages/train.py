@@ -27,6 +27,7 @@ from tessvet.stages.preprocess import MAX_SHARDS, finished_shards, write_shard
 from tessvet.stages.training_run import Roles, TrainingRun
 from tessvet.training.calibrate import calibrated
 from tessvet.training.presets import PRESETS
+from tessvet.views.recipe import ViewRecipe
 
 MAX_FOLDS = 32
 MIN_ROWS_PER_CLASS = 5
@@ -103,18 +104,21 @@ def assemble_examples(work: str, *, folds_per_group: int = 1) -> dict[str, Any]:
     run = TrainingRun.load(work)
     preset, request = run.preset, run.request
     if not storage.exists(run.uri("examples.json")):
-        plan = read_plan(work)
-        uris = finished_shards(work, plan, preset.recipe, request["shard_count"], plots=False)
-        sources = read_label_sources(plan, request["known"], request["labels"])
-        uris += stored_views(plan, preset.recipe)
-        examples = write_examples(
-            uris, preset.recipe, sources, run.uri("examples.parquet"), near_misses=request["near_misses"]
-        )
+        shards = finished_shards(work, read_plan(work), preset.recipe, request["shard_count"], plots=False)
+        examples = join_examples(run, preset.recipe, shards, run.uri("examples.parquet"))
         members = [[member.fold, member.classes] for member in _trainable_members(run, examples)]
         storage.write_json(run.uri("examples.json"), {"members": members, "examples": len(examples.index)})
     folds, size = [str(fold) for fold in range(preset.folds)], max(int(folds_per_group), 1)
     groups = [",".join(folds[start : start + size]) for start in range(0, len(folds), size)]
     return {"groups": groups, "examples": storage.read_json(run.uri("examples.json"))["examples"]}
+
+
+def join_examples(run: TrainingRun, recipe: ViewRecipe, shards: Sequence[str], out: str) -> Examples:
+    """The run's own shards and the views among its inputs, labelled."""
+    plan, request = read_plan(run.work), run.request
+    sources = read_label_sources(plan, request["known"], request["labels"])
+    uris = [*shards, *stored_views(plan, recipe)]
+    return write_examples(uris, recipe, sources, out, near_misses=request["near_misses"])
 
 
 def train_members(work: str, group: str) -> None:

@@ -1,0 +1,74 @@
+"""Labelled TCEs with their scores, and the parts that an evaluation is made of."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+
+from tessvet.arrays import BoolArray, FloatArray, IntArray
+from tessvet.models.description import Description
+from tessvet.models.settings import PLANET_LABELS, TRAINING_LABELS, class_of
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+@dataclass(frozen=True, slots=True)
+class Scored:
+    """`columns` has the examples' index and their scores, with NaN, "" or False for a missing value.
+
+    `logits` is as in `Outputs`. `flux_views` gives the global and local flux of rows, by their `row` column.
+    """
+
+    columns: dict[str, Any]
+    logits: dict[int, FloatArray]
+    description: Description
+    flux_views: Callable[[IntArray], list[tuple[FloatArray, FloatArray]]]
+
+    @staticmethod
+    def arrays(table: pa.Table) -> dict[str, Any]:
+        blanks = {pa.string(): "", pa.bool_(): False, pa.int64(): 0, pa.float64(): np.nan}
+        return {f.name: np.asarray(table[f.name].fill_null(blanks[f.type])) for f in table.schema}
+
+    def __len__(self) -> int:
+        return len(self.columns["row"])
+
+    def __getitem__(self, name: str) -> Any:
+        return self.columns[name]
+
+    def where(self, chosen: BoolArray | IntArray) -> "Scored":
+        columns = {name: values[chosen] for name, values in self.columns.items()}
+        return replace(self, columns=columns, logits={key: value[:, chosen] for key, value in self.logits.items()})
+
+    def has_label(self, *labels: str) -> BoolArray:
+        return np.isin(self["label"], labels)
+
+    @property
+    def labelled(self) -> "Scored":
+        return self.where(self.has_label(*TRAINING_LABELS))
+
+    @property
+    def is_planet(self) -> BoolArray:
+        return self.has_label(*PLANET_LABELS)
+
+    @property
+    def has_both_sides(self) -> bool:
+        return bool(0 < self.is_planet.sum() < len(self))
+
+    def targets(self, classes: int) -> IntArray:
+        return np.array([class_of(label, classes) for label in self["label"]], int)
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    """`name` is that of its files. `metrics` are logged under it."""
+
+    name: str
+    title: str
+    note: str = ""
+    rows: Sequence[dict[str, Any]] = ()
+    figure: "Figure | None" = None
+    metrics: dict[str, float] = field(default_factory=dict)
+    headline: str = ""
