@@ -18,11 +18,13 @@ def simulated_sector(folder, *, sector=1, stars, seed=0, flight=False):
     Returns the TCEs' rows, each with its `label`.
     """
     folder, rows, tic_ids, bodies = str(folder), [], [], []
-    trials = (run_trial(seed, index, host=None, sector=sector, keep_weak_peak=False) for index in count())
+    observed_in = 99 if sector == 1751 else sector  # a special pointing, whose number says nothing of its date
+    trials = (run_trial(seed, index, host=None, sector=observed_in, keep_weak_peak=False) for index in count())
     while len(tic_ids) < stars:
         trial = next(trials)
         if not trial.peaks:
             continue
+        trial = replace(trial, curve=replace(trial.curve, sectors=(sector,)))
         if flight:
             tic_id = FIRST_FLIGHT_TIC_ID + 10_000 * seed + len(tic_ids)
             trial = replace(trial, curve=replace(trial.curve, tic_id=tic_id, simulated=False))

@@ -114,8 +114,8 @@ def _walk(uri: str, linked_folders: frozenset[str]) -> Iterator[StoredFile]:
                 continue
             if not is_local:
                 info = info or filesystem.info(path)
-                version = info.get("ETag") or info.get("mtime") or info.get("created")
-                yield StoredFile(f"{uri.split('://')[0]}://{path}", info["size"], str(version))
+                if info["type"] == "file":  # some servers keep a folder after its last file has gone
+                    yield StoredFile(f"s3://{path}", info["size"], info["ETag"])
             elif Path(path).is_dir():
                 target = os.path.realpath(path)
                 # A link to a parent, or two folders that link to each other, would never end.

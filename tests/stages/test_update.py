@@ -149,16 +149,19 @@ def test_many_faults_at_once_end_in_the_right_catalogue(archive, store, release,
     assert_only_true_copies(store, archive)
 
 
-def test_sectors_9_99_100_and_1751(archive, store, release, settings, expected):
-    files = release(9)
-    for sector in (99, 100, 1751):
-        for path in files["table"] + files["lc"]:
-            name = f"tess{releases.stamp(sector)}{path.name[17:]}".replace("s0009", f"s{sector:04d}")
-            content = path.read_bytes().replace(b"s0009", b"s%04d" % sector)
-            content = content.replace(b"SECTOR  = %20d" % 9, b"SECTOR  = %20d" % sector)
-            (archive.folder / name).write_bytes(content)
-        archive.misbehave(f"_{sector}_dv.sh", "http://unused", times=0)
-    assert False
+def test_sectors_9_99_100_and_1751(archive, store, settings):
+    tce_ids = {}
+    for sector in (9, 99, 100, 1751):
+        rows = simulated_sector(archive.folder / str(sector), sector=sector, stars=1, seed=9, flight=True)
+        tce_ids[sector] = sorted(f"{row['tic_id']}-{row['tce_number']}-S{sector}" for row in rows)
+        (table,) = (archive.folder / str(sector)).rglob("*tcestats.csv")
+        table.rename(table.with_name(f"tess{releases.stamp(sector)}{table.name[17:]}"))
+    assert outcomes(steps.update(store, **settings)) == ("complete", {100: "complete"})
+    assert outcomes(steps.update(store, **settings, since=9)) == ("complete", dict.fromkeys((9, 99, 1751), "complete"))
+    for sector, wanted in tce_ids.items():
+        found = pq.read_table(f"{current(store, sector)}/catalogue.parquet")
+        assert (sorted(found["tce_id"].to_pylist()), found["p_planet"].null_count) == (wanted, 0)
+        assert set(found["sectors_observed"].to_pylist()) == {str(sector)}
 
 
 def test_a_partial_run_is_taken_up_and_a_file_that_never_comes_is_given_up(archive, store, release, settings, expected):

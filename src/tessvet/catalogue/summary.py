@@ -15,7 +15,7 @@ PLANET_DISPOSITIONS, CANDIDATE_DISPOSITIONS = ("CP", "KP"), ("PC",)
 
 
 def summarise(catalogue: pa.Table, lists: Sequence[KnownList], changes: pa.Table | None) -> dict[str, Any]:
-    tces = catalogue.filter(pc.field("status") != "unreadable")
+    tces = catalogue.filter(pc.field("tce_number").is_valid())  # also those whose light curve was unreadable
     unreadable = catalogue.filter(pc.field("status") == "unreadable")
     tiers = _counts(tces, "tier")
     known_states = _counts(tces, "known_state")

@@ -20,7 +20,7 @@ def remove_abandoned_work(layout: Layout) -> None:
             for run in _runs_in(storage.join(layout.all_work, tick)):
                 remove_if_unfinished(layout.catalogue(run, tick))
             storage.remove(storage.join(layout.all_work, tick))
-    storage.remove_abandoned_writes(layout.flight, older_than_seconds=ABANDONED_AFTER.total_seconds())
+    storage.remove_abandoned_writes(layout.store, older_than_seconds=ABANDONED_AFTER.total_seconds())
 
 
 def remove_if_unfinished(catalogue: str) -> None:
