@@ -21,24 +21,26 @@ BLOCK_BYTES = 2880
 CARD_BYTES = 80
 MAX_HEADER_BLOCKS = 200
 MAX_EXTENSIONS = 200
-_COLUMN_CARD = re.compile(rb"T(TYPE|FORM)(\d+) *= *'([^']*)'")
 _FORMAT = re.compile(r"(\d{0,9})([LXBIJKAEDCMPQ])")
 _NUMERIC_TYPES = {"B": "u1", "I": ">i2", "J": ">i4", "K": ">i8", "E": ">f4", "D": ">f8"}
 _WIDTH_BYTES = {"L": 1, "B": 1, "A": 1, "I": 2, "J": 4, "E": 4, "K": 8, "D": 8, "C": 8, "P": 8, "M": 16, "Q": 16}
 
 
-@dataclass(frozen=True, slots=True)
 class Header:
     """Keywords by name. One that is absent or blank reads as empty text, or as NaN."""
 
-    cards: bytes
+    def __init__(self, cards: bytes) -> None:
+        self.cards = cards
+        starts = range(0, len(cards), CARD_BYTES)
+        # Reversed, so that the first of two cards with one keyword counts.
+        self._starts = dict(zip(reversed(_card_heads(cards)), reversed(starts), strict=True))
 
     def text(self, keyword: str) -> str:
-        start = _find_card(self.cards, keyword.encode().ljust(8) + b"=")
-        if start < 0:
+        start = self._starts.get(f"{keyword:<8}=".encode())
+        if start is None:
             return ""
         value = self.cards[start + 9 : start + CARD_BYTES].decode("latin-1").strip()
-        return (value[1:].split("'")[0] if value.startswith("'") else value.split("/")[0]).strip()
+        return (value[1:].partition("'") if value.startswith("'") else value.partition("/"))[0].strip()
 
     def number(self, keyword: str) -> float:
         try:
@@ -102,11 +104,10 @@ def read_primary_header(head: bytes, name: str) -> Header:
     return _read_header(io.BytesIO(head), name, SIGNATURE)
 
 
-def _find_card(cards: bytes, start: bytes) -> int:
-    position = cards.find(start)
-    while position > 0 and position % CARD_BYTES:
-        position = cards.find(start, position + 1)
-    return position
+def _card_heads(cards: bytes) -> list[bytes]:
+    """Each card's keyword and the equals sign after it."""
+    heads: list[bytes] = np.ndarray(len(cards) // CARD_BYTES, "S9", cards, strides=CARD_BYTES).tolist()
+    return heads
 
 
 def _read_header(stream: IO[bytes], name: str, first_card: bytes) -> Header:
@@ -118,7 +119,7 @@ def _read_header(stream: IO[bytes], name: str, first_card: bytes) -> Header:
         if len(block) < BLOCK_BYTES:
             raise InputError(name, "is cut off in a header" if block or blocks else "is empty")
         blocks.append(block)
-        if _find_card(block, b"END     ") >= 0:
+        if b"END      " in _card_heads(block):
             return Header(b"".join(blocks))
     raise InputError(name, "is damaged: a header has no end")
 
@@ -135,29 +136,33 @@ def _data_bytes(header: Header, name: str) -> int:
 
 
 def _map_table(header: Header, data: bytes, data_offset: int, name: str) -> BinaryTable:
-    found = _COLUMN_CARD.finditer(header.cards)
-    cards = {(card[1], int(card[2])): card[3] for card in found if card.start() % CARD_BYTES == 0}
     row_bytes, row_count = header.integer("NAXIS1") or 0, header.integer("NAXIS2") or 0
+    if min(row_bytes, row_count) < 0 or data_offset + row_bytes * row_count > len(data):
+        raise InputError(name, "is damaged: a table is larger than its header allows")
+    is_scaled = b"TZERO" in header.cards or b"TSCAL" in header.cards
     columns, images, offset = {}, set(), 0
     for index in range(1, (header.integer("TFIELDS") or 0) + 1):
-        form = _FORMAT.match(cards.get((b"FORM", index), b"").decode("latin-1").strip())
+        form = _FORMAT.match(header.text(f"TFORM{index}"))
         if not form:
             raise InputError(name, f"is damaged: column {index} has no valid format")
-        column = cards.get((b"TYPE", index), b"").decode("latin-1").strip().upper()
+        column = header.text(f"TTYPE{index}").upper()
         repeat, code = int(form[1] or 1), form[2]
         end = offset + (-(-repeat // 8) if code == "X" else repeat * _WIDTH_BYTES[code])
-        if end > row_bytes or data_offset + row_bytes * row_count > len(data):
+        if end > row_bytes:
             raise InputError(name, "is damaged: its columns are wider than its rows")
         if code in _NUMERIC_TYPES and repeat == 1:
             start = data_offset + offset if row_count else 0
-            columns[column] = np.ndarray((row_count,), _NUMERIC_TYPES[code], data, start, (row_bytes,))
+            values = np.ndarray((row_count,), _NUMERIC_TYPES[code], data, start, (row_bytes,))
+            columns[column] = _scaled(values, header, index) if is_scaled else values
         elif code in _NUMERIC_TYPES:
             images.add(column)
         offset = end
-    if b"TZERO" in header.cards or b"TSCAL" in header.cards:
-        for (kind, index), value in cards.items():
-            zero, scale = header.number(f"TZERO{index}"), header.number(f"TSCAL{index}")
-            column = value.decode("latin-1").strip().upper()
-            if kind == b"TYPE" and column in columns and not (math.isnan(zero) and math.isnan(scale)):
-                columns[column] = columns[column] * np.nan_to_num(scale, nan=1.0) + np.nan_to_num(zero)
     return BinaryTable(header, columns, frozenset(images))
+
+
+def _scaled(values: NDArray[Any], header: Header, index: int) -> NDArray[Any]:
+    zero, scale = header.number(f"TZERO{index}"), header.number(f"TSCAL{index}")
+    if math.isnan(zero) and math.isnan(scale):
+        return values
+    scaled: NDArray[Any] = values * np.nan_to_num(scale, nan=1.0) + np.nan_to_num(zero)
+    return scaled

@@ -1,7 +1,7 @@
 """Turn a plan into rows of views, star by star, in batches that bound the memory."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -44,40 +44,40 @@ def view_batches(
     listed = set(pc.unique(plan.tces["tic_id"]).to_pylist())
     with_data = files.keys() | in_memory.keys()
     mine = {tic_id for tic_id in listed | with_data if storage.shard_of(tic_id, shard_count) == shard}
-    yield _without_light_curves(_rows_of(plan.tces, mine - with_data), schema)
+    yield _without_light_curves(plan.tces, mine - with_data, schema)
     # A light curve is opened only if something says that its star has a TCE.
     stars = sorted(t for t in mine & with_data if t in listed or any(f.kind not in ("lc", "csv_lc") for f in files[t]))
-    tces = _rows_of(plan.tces, set(stars))
     rows_by_star = defaultdict(list)
-    for row in tces.to_pylist():
-        rows_by_star[row["tic_id"]].append(row)
-    work = [(tic_id, rows_by_star[tic_id], files[tic_id], in_memory[tic_id]) for tic_id in stars]
-    tasks = [
-        (work[i : i + STARS_PER_BATCH], recipe, plan.from_candidates, plots)
-        for i in range(0, len(work), STARS_PER_BATCH)
-    ]
+    for index, tic_id in enumerate(plan.tces["tic_id"].to_pylist()):
+        rows_by_star[tic_id].append(index)
+    tces, tasks = plan.tces.combine_chunks(), []
+    for start in range(0, len(stars), STARS_PER_BATCH):
+        batch = stars[start : start + STARS_PER_BATCH]
+        planned = tces.take(pa.array([index for tic_id in batch for index in rows_by_star[tic_id]], pa.int64()))
+        tasks.append(({t: (files[t], in_memory[t]) for t in batch}, planned, recipe, plan.from_candidates, plots))
     yield from parallel_map(_batch, tasks, "Making views", min_tasks=MIN_BATCHES_FOR_WORKERS)
 
 
-def _rows_of(tces: pa.Table, stars: set[int]) -> pa.Table:
-    return tces.filter(pc.is_in(tces["tic_id"], pa.array(sorted(stars), pa.int64())))
-
-
-def _without_light_curves(tces: pa.Table, schema: pa.Schema) -> pa.Table:
+def _without_light_curves(tces: pa.Table, stars: set[int], schema: pa.Schema) -> pa.Table:
+    tces = tces.filter(pc.is_in(tces["tic_id"], pa.array(stars, pa.int64())))
     for name, text in (("status", "no_light_curve"), ("reason", "no light curve of this star and sector was given")):
         tces = tces.set_column(tces.column_names.index(name), name, pa.repeat(text, len(tces)))
     return conform(tces, schema)
 
 
 def _batch(
-    stars: Sequence[tuple[int, list[dict[str, object]], list[InputFile], list[LightCurve]]],
+    stars: Mapping[int, tuple[list[InputFile], list[LightCurve]]],
+    tces: pa.Table,
     recipe: ViewRecipe,
     from_candidates: bool,
     plots: bool,
 ) -> pa.Table:
-    rows = []
-    for tic_id, planned, files, curves in stars:
+    rows, planned = [], defaultdict(list)
+    for row in tces.to_pylist():
+        planned[row["tic_id"]].append(row)
+    for tic_id, (files, curves) in stars.items():
         star = read_star(files)
         star.curves += curves
-        rows += star_rows(tic_id, planned, star, recipe, from_candidates=from_candidates, plots=plots)
+        rows += star_rows(tic_id, planned[tic_id], star, recipe, from_candidates=from_candidates, plots=plots)
+        del star  # so that the next star's files reuse its memory: fresh pages cost more than the reading
     return rows_to_table(rows, views_schema(recipe, plots=plots))

@@ -58,23 +58,21 @@ def fold(time_btjd: FloatArray, period_days: float, epoch_btjd: float) -> FloatA
 @kernel
 def median_bins(phase_days: FloatArray, values: FloatArray, half_width_days: float, bin_count: int) -> FloatArray:
     """Medians in equal bins over [-half width, half width). NaN values are passed over; an empty bin is NaN."""
-    bins = np.empty(len(values), np.uint32)
-    ends = np.zeros(bin_count + 2, np.uint32)
+    bins, kept = np.empty(len(values), np.uint32), np.empty(len(values))
+    ends, count = np.zeros(bin_count + 1, np.uint32), np.uint64(0)
     per_day = bin_count / (2 * half_width_days)
     for index in range(len(values)):
-        position = (phase_days[index] + half_width_days) * per_day
-        inside = (position >= 0) & (position < bin_count) & (values[index] == values[index])
-        bins[index] = int(position) if inside else bin_count
-    for index in range(len(values)):
-        if bins[index] < bin_count:
-            ends[bins[index] + 1] += 1
+        position, value = (phase_days[index] + half_width_days) * per_day, values[index]
+        if 0 <= position < bin_count and value == value:
+            bins[count], kept[count] = np.uint32(position), value
+            ends[np.uint32(position) + np.uint32(1)] += 1
+            count += np.uint64(1)
     for index in range(bin_count):
         ends[index + 1] += ends[index]
     grouped = np.empty(ends[bin_count])
-    for index in range(len(values)):
-        if bins[index] < bin_count:
-            grouped[ends[bins[index]]] = values[index]
-            ends[bins[index]] += 1
+    for index in range(len(grouped)):
+        slot = ends[bins[index]]
+        grouped[slot], ends[bins[index]] = kept[index], slot + 1
     medians, start = np.empty(bin_count), 0
     for index in range(bin_count):
         medians[index] = median_in_place(grouped[start : ends[index]])
@@ -87,12 +85,17 @@ def moment_bins(phase_days: FloatArray, values: FloatArray, half_width_days: flo
     """Count, sum and sum of squares in the bins of `median_bins`, with shape (3, bins)."""
     moments = np.zeros((3, bin_count))
     per_day = bin_count / (2 * half_width_days)
+    # Neighbours in time mostly share a bin, so each run of them is summed in registers.
+    current, count, total, squares = 0, 0.0, 0.0, 0.0
     for index in range(len(values)):
         position, value = (phase_days[index] + half_width_days) * per_day, values[index]
         if 0 <= position < bin_count and value == value:
-            moments[0, int(position)] += 1
-            moments[1, int(position)] += value
-            moments[2, int(position)] += value * value
+            if int(position) != current:
+                moments[0, current], moments[1, current], moments[2, current] = count, total, squares
+                current = int(position)
+                count, total, squares = moments[0, current], moments[1, current], moments[2, current]
+            count, total, squares = count + 1, total + value, squares + value * value
+    moments[0, current], moments[1, current], moments[2, current] = count, total, squares
     return moments
 
 

@@ -59,13 +59,16 @@ def fit_trend(
 def _place_knots(time_btjd: FloatArray, spacing_days: float, gap_days: float) -> tuple[FloatArray, IntArray]:
     """Each cadence's position in units of knots, and each knot's stretch. Gaps get no knots."""
     positions = np.empty(len(time_btjd))
-    firsts, start_btjd = [0], time_btjd[0]
-    first = 0
-    for index in range(len(time_btjd)):
-        if index and time_btjd[index] - time_btjd[index - 1] > gap_days:
-            first, start_btjd = int(positions[index - 1]) + 2, time_btjd[index]
-            firsts.append(first)
-        positions[index] = first + (time_btjd[index] - start_btjd) / spacing_days
+    firsts, first, start = [0], 0, 0
+    while start < len(time_btjd):
+        stop = start + 1
+        while stop < len(time_btjd) and time_btjd[stop] - time_btjd[stop - 1] <= gap_days:
+            stop += 1
+        times, placed, start_btjd = time_btjd[start:stop], positions[start:stop], time_btjd[start]
+        for index in range(len(times)):
+            placed[index] = first + (times[index] - start_btjd) / spacing_days
+        firsts.append(first)
+        first, start = int(placed[-1]) + 2, stop
     stretches = np.zeros(int(positions[-1]) + 2, np.int64)
     for first in firsts:
         stretches[first] = 1
@@ -80,55 +83,60 @@ def _interval_sums(
 ) -> FloatArray:
     """For each interval between knots, the sums of 1, u, u * u, y and u * y, where u runs from 0 to 1 across it."""
     sums = np.zeros((knot_count, 5))
+    knot, n, u, uu, y, uy = 0.0, 0.0, 0.0, 0.0, 0.0, 0.0
     for index in range(len(values)):
-        value = values[index]
+        if positions[index] >= knot + 1:
+            sums[int(knot)] = n, u, uu, y, uy
+            knot, n, u, uu, y, uy = np.floor(positions[index]), 0.0, 0.0, 0.0, 0.0, 0.0
+        value, along = values[index], positions[index] - knot
         if value == value and abs(phase_days[index]) >= mask_half_width_days:
-            knot = np.uint64(positions[index])
-            along = positions[index] - knot
-            sums[knot, 0] += 1
-            sums[knot, 1] += along
-            sums[knot, 2] += along * along
-            sums[knot, 3] += value
-            sums[knot, 4] += along * value
+            n, u, uu, y, uy = n + 1, u + along, uu + along * along, y + value, uy + along * value
+    sums[int(knot)] = n, u, uu, y, uy
     return sums
 
 
 @kernel
-def _solve(sums: FloatArray, weights: FloatArray, stretches: IntArray, stiffness: float) -> FloatArray:
-    """Knot values that minimise the weighted squared residuals plus `stiffness` times the squared curvature."""
+def _penalty(stretches: IntArray, stiffness: float) -> FloatArray:
+    """The diagonal and the two bands beside it of the penalty on curvature, with shape (knots + 2, 3)."""
     count = len(stretches)
-    diagonal, first, second, knots = np.zeros(count + 2), np.zeros(count + 2), np.zeros(count + 2), np.zeros(count + 2)
+    bands = np.zeros((count + 2, 3))
     for j in range(count):
-        n, u, uu, y, uy = sums[j, 0], sums[j, 1], sums[j, 2], sums[j, 3], sums[j, 4]
-        # The small ridge makes a stretch with no usable data come out as 0.
-        diagonal[j] += weights[j] * (n - 2 * u + uu) + 1e-9
-        diagonal[j + 1] += weights[j] * uu
-        first[j] += weights[j] * (u - uu)
-        knots[j] += weights[j] * (y - uy)
-        knots[j + 1] += weights[j] * uy
+        bands[j, 0] += 1e-9  # this ridge makes a stretch with no usable data come out as 0
         if j + 1 < count and stretches[j] == stretches[j + 1]:
             # Slight tension keeps the slope of a short stretch from running away under a mask.
-            diagonal[j] += 0.1
-            diagonal[j + 1] += 0.1
-            first[j] -= 0.1
+            bands[j, 0] += 0.1
+            bands[j + 1, 0] += 0.1
+            bands[j, 1] -= 0.1
         if j + 2 < count and stretches[j] == stretches[j + 2]:
-            diagonal[j] += stiffness
-            diagonal[j + 1] += 4 * stiffness
-            diagonal[j + 2] += stiffness
-            first[j] -= 2 * stiffness
-            first[j + 1] -= 2 * stiffness
-            second[j] += stiffness
-    for j in range(count):  # banded LDL elimination
-        inverse = 1 / max(diagonal[j], 1e-9)
-        near, far = first[j] * inverse, second[j] * inverse
-        diagonal[j + 1] -= near * first[j]
-        first[j + 1] -= near * second[j]
-        diagonal[j + 2] -= far * second[j]
-        knots[j + 1] -= near * knots[j]
-        knots[j + 2] -= far * knots[j]
-        first[j], second[j], knots[j] = near, far, knots[j] * inverse
+            bands[j, 0] += stiffness
+            bands[j + 1, 0] += 4 * stiffness
+            bands[j + 2, 0] += stiffness
+            bands[j, 1] -= 2 * stiffness
+            bands[j + 1, 1] -= 2 * stiffness
+            bands[j, 2] += stiffness
+    return bands
+
+
+@kernel
+def _solve(sums: FloatArray, weights: FloatArray, penalty: FloatArray) -> FloatArray:
+    """Knot values that minimise the weighted squared residuals plus the penalty, by banded LDL elimination."""
+    count = len(weights)
+    nears, fars, knots = np.empty(count), np.empty(count), np.zeros(count + 1)
+    # What earlier rows add to this row and the next stays in registers, since every row waits for it.
+    to_diagonal, to_band, to_side, to_next_diagonal, to_next_side = 0.0, 0.0, 0.0, 0.0, 0.0
+    for j in range(count):
+        weight, n, u, uu, y, uy = weights[j], sums[j, 0], sums[j, 1], sums[j, 2], sums[j, 3], sums[j, 4]
+        inverse = 1 / max(penalty[j, 0] + weight * (n - 2 * u + uu) + to_diagonal, 1e-9)
+        band, outer_band = penalty[j, 1] + weight * (u - uu) + to_band, penalty[j, 2]
+        side, near, far = weight * (y - uy) + to_side, band * inverse, outer_band * inverse
+        to_diagonal = to_next_diagonal + weight * uu - band * band * inverse
+        to_band, to_side = -near * outer_band, to_next_side + weight * uy - near * side
+        to_next_diagonal, to_next_side = -far * outer_band, -far * side
+        nears[j], fars[j], knots[j] = near, far, side * inverse
+    following, after_that = 0.0, 0.0
     for j in range(count - 1, -1, -1):
-        knots[j] -= first[j] * knots[j + 1] + second[j] * knots[j + 2]
+        following, after_that = knots[j] - fars[j] * after_that - nears[j] * following, following
+        knots[j] = following
     return knots
 
 
@@ -146,9 +154,9 @@ def _robust_spline(sums: FloatArray, stretches: IntArray, stiffness_per_cadence:
         cadences += sums[j, 0]
         filled += sums[j, 0] > 0
     per_interval = cadences / max(filled, 1)
-    stiffness = stiffness_per_cadence * max(cadences / count, 0.01)
+    penalty = _penalty(stretches, stiffness_per_cadence * max(cadences / count, 0.01))
     weights, scratch = np.ones(count), np.empty(count)
-    knots = _solve(sums, weights, stretches, stiffness)
+    knots = _solve(sums, weights, penalty)
     for _ in range(2):
         used = 0
         for j in range(count):
@@ -158,7 +166,7 @@ def _robust_spline(sums: FloatArray, stretches: IntArray, stiffness_per_cadence:
         limit = 4 * 1.4826 * median_in_place(scratch[:used])
         for j in range(count):
             weights[j] = 1 / (1 + (weights[j] / limit) ** 4) if limit > 0 else 1.0
-        knots = _solve(sums, weights, stretches, stiffness)
+        knots = _solve(sums, weights, penalty)
     used = 0
     cycle = 4 * KNOTS_PER_DURATION
     for offset in range(0, cycle, cycle // 2):
@@ -166,7 +174,7 @@ def _robust_spline(sums: FloatArray, stretches: IntArray, stiffness_per_cadence:
         for start in range(offset, count - KNOTS_PER_DURATION, cycle):
             for j in range(start, start + KNOTS_PER_DURATION):
                 hidden[j] = 0
-        bridged = _solve(sums, hidden, stretches, stiffness)
+        bridged = _solve(sums, hidden, penalty)
         for start in range(offset, count - KNOTS_PER_DURATION, cycle):
             residual, cadences = 0.0, 0.0
             for j in range(start, start + KNOTS_PER_DURATION):
@@ -186,8 +194,8 @@ def _robust_spline(sums: FloatArray, stretches: IntArray, stiffness_per_cadence:
 
 @kernel
 def _evaluate(knots: FloatArray, positions: FloatArray) -> FloatArray:
-    trend = np.empty(len(positions))
+    trend, next_knots = np.empty(len(positions)), knots[1:]
     for index in range(len(positions)):
-        knot = np.uint64(positions[index])
-        trend[index] = knots[knot] + (positions[index] - knot) * (knots[knot + np.uint64(1)] - knots[knot])
+        knot = np.uint32(positions[index])  # unsigned spares a test for negative indexes
+        trend[index] = knots[knot] + (positions[index] - knot) * (next_knots[knot] - knots[knot])
     return trend

@@ -96,8 +96,8 @@ def _best_box(offsets: FloatArray, lever: FloatArray, flux: FloatArray, slack: f
         for index in range(len(flux)):
             position = (offsets[index] - drift * lever[index]) * per_duration + bins / 2
             if 0 <= position < bins:
-                sums[int(position) + 1] -= flux[index]
-                counts[int(position) + 1] += 1
+                sums[np.uint32(position) + 1] -= flux[index]
+                counts[np.uint32(position) + 1] += 1
         for index in range(bins):
             sums[index + 1] += sums[index]
             counts[index + 1] += counts[index]
@@ -119,7 +119,7 @@ def _normal_equations(
 ) -> tuple[float, FloatArray]:
     """Chi-square less that of no transit, and the normal equations with their right side as a sixth column."""
     shift, drift, width, depth, sharpness = at[0], at[1], at[2], at[3], at[4]
-    equations, slopes, cost = np.zeros((5, 6)), np.empty(6), 0.0
+    equations, cost = np.zeros((5, 6)), 0.0
     for index in range(len(flux)):
         signed = (offsets[index] - shift - drift * lever[index]) * (2 / width)
         along = abs(signed)
@@ -128,15 +128,23 @@ def _normal_equations(
         floor, ramp = 1 - FLOOR_CURVATURE * along * along, min((1 - along) / sharpness, 1.0)
         wall = 1 / sharpness if ramp < 1 else 0.0
         rise = depth * (wall * floor + 2 * FLOOR_CURVATURE * along * ramp) / width
-        slopes[0] = -2 * math.copysign(1.0, signed) * rise
-        slopes[1], slopes[2], slopes[3] = slopes[0] * lever[index], -rise * along, -ramp * floor
-        slopes[4], slopes[5] = depth * floor * ramp * wall, flux[index] + depth * ramp * floor
-        cost += slopes[5] ** 2 - flux[index] ** 2
+        by_shift, residual = -2 * math.copysign(1.0, signed) * rise, flux[index] + depth * ramp * floor
+        slopes = (
+            by_shift,
+            by_shift * lever[index],
+            -rise * along,
+            -ramp * floor,
+            depth * floor * ramp * wall,
+            residual,
+        )
+        cost += residual**2 - flux[index] ** 2
         for row in range(5):
-            for column in range(6):
+            for column in range(row, 6):
                 equations[row, column] += slopes[row] * slopes[column]
     means, sigmas = (0.0, 0.0, 1.0, 0.0, 0.3), (slack, slack, 0.25, 1e6, 0.35)
     for row in range(5):
+        for column in range(row):
+            equations[row, column] = equations[column, row]
         cost += ((at[row] - means[row]) / sigmas[row]) ** 2
         equations[row, row] += 1 / sigmas[row] ** 2
         equations[row, 5] += (means[row] - at[row]) / sigmas[row] ** 2

@@ -24,7 +24,7 @@ def plot_columns(
     # Groups of cadences, broken at gaps; their means keep a short transit visible where a median would not.
     size = -(-len(curve.flux) // (MAX_CURVE_POINTS - 100))
     gaps = np.flatnonzero(np.diff(curve.time_btjd) > 3 * size * curve.cadence_days)[:100] + 1
-    starts = np.union1d(np.arange(0, len(curve.flux), size), gaps)
+    starts = np.sort(np.concatenate([np.arange(0, len(curve.flux), size), gaps[gaps % size > 0]]))
     counts = np.diff(starts, append=len(curve.flux))
     mid_times_btjd = evidence.transits.mid_times_btjd
     singles = mid_times_btjd if len(mid_times_btjd) <= MAX_SINGLE_TRANSITS else mid_times_btjd[:0]
