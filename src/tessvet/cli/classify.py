@@ -61,7 +61,7 @@ def classify(
     )
     print_catalogue(catalogue, summary, out)
     if summary["unreadable"] or summary.get("missing_files"):
-        raise typer.Exit(EXIT_SOME_UNREADABLE if summary["tces"] else 1)
+        raise typer.Exit(EXIT_SOME_UNREADABLE if summary["scored"] else 1)
 
 
 def print_catalogue(catalogue: Any, summary: dict[str, Any], out: str) -> None:

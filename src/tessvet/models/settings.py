@@ -13,7 +13,8 @@ CLASS_SETS = {
     3: ("planet", "binary", "noise"),
     4: ("planet", "binary", "background_binary", "noise"),
 }
-# The class that each label trains, in the sets of 2, 3 and 4. Most false positives among TOIs are a neighbour's eclipses.
+# The class that each label trains, in the sets of 2, 3 and 4.
+# Most false positives among TOIs are a neighbour's eclipses.
 _CLASS_OF_LABEL = {
     "planet": (0, 0, 0),
     "candidate": (0, 0, 0),

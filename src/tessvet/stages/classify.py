@@ -25,6 +25,7 @@ from tessvet.stages.model import BUNDLED, default_store, open_model
 from tessvet.stages.plan import Plan, make_plan, read_plan
 from tessvet.stages.preprocess import finished_shards, require_tces, split_inputs
 from tessvet.stages.views import view_batches
+from tessvet.views.recipe import BASIC_VIEWS
 
 MAX_FILES_NAMED = 200
 log = logging.getLogger("tessvet")
@@ -134,7 +135,7 @@ def _catalogue(
     # A network's last digits depend on a row's place in its batch, so the order must not depend on the sharding.
     views = views.sort_by("tce_id")
     scores = model.score(views)
-    kept = views.select([field.name for field in (*TCE_COLUMNS, *PLOTS)])
+    kept = views.select([*(field.name for field in (*TCE_COLUMNS, *PLOTS)), *BASIC_VIEWS])
     statuses = [
         "table_only" if status == "no_light_curve" and evidence == TABLE else status
         for status, evidence in zip(kept["status"].to_pylist(), scores["evidence"].to_pylist(), strict=True)

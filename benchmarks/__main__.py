@@ -1,0 +1,26 @@
+"""Time each stage beside its baseline, and print a Markdown table: python -m benchmarks [NAME...] --data DIR."""
+
+import argparse
+import multiprocessing
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from importlib import import_module
+from pathlib import Path
+
+NAMES = ("views", "sector", "training", "scoring", "scaling", "simulation", "report", "fetch", "time_to_accuracy")
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(NAMES)}; all by default")
+parser.add_argument("--data", type=Path, required=True, help="the folder of real files; see docs/results.md")
+arguments = parser.parse_args()
+
+print("| Work | Ours | Baseline | Unit | Baseline / ours | Note |\n|---|--:|--:|---|--:|---|", flush=True)
+for name in arguments.names or NAMES:
+    # A process each, so that none inherits another's warm caches or thread settings.
+    with (
+        tempfile.TemporaryDirectory() as work,
+        ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool,
+    ):
+        for row in pool.submit(import_module(f"benchmarks.{name}").run, arguments.data, Path(work)).result():
+            line = "| {work} | {ours:.3g} | {baseline:.3g} | {unit} | {ratio:.2f} | {note} |"
+            print(line.format(**row, ratio=row["baseline"] / row["ours"]), flush=True)
