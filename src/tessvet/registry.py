@@ -154,7 +154,7 @@ class Registry:
     ) -> Version:
         """Store the ensemble in a run as one pyfunc model, and make that a new version."""
         with self._reaching(), tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings():
-            warnings.filterwarnings("ignore", ".*(type hints|input example)")  # the signature does their work
+            warnings.filterwarnings("ignore", ".*An input example was not provided")  # there is a signature
             ensemble, saved = Path(scratch, _ENSEMBLE_FOLDER), Path(scratch, "model")
             ensemble.mkdir()
             for file, data in files.items():

@@ -1,5 +1,6 @@
 """The code that MLflow stores with a model, and runs when the model is pulled."""
 
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -10,13 +11,15 @@ from mlflow.pyfunc.model import PythonModel
 from tessvet.models.ensemble import Model
 from tessvet.schema import SERIES
 
+# MLflow asks for type hints on `predict`, and would read them as a schema that replaces the signature.
+warnings.filterwarnings("ignore", ".*Add type hints to the `predict` method")
+
 
 class Ensemble(PythonModel):
     def load_context(self, context: Any) -> None:
         folder = Path(context.artifacts["ensemble"])
         self.model = Model.open(context.model_config["name"], lambda name: (folder / name).read_bytes())
 
-    # MLflow reads type hints on `predict` as a schema, which would replace the signature.
     def predict(self, context, model_input, params=None):  # type: ignore[no-untyped-def]
         """Scores for a data frame of views, as `tessvet.preprocess` makes them, in the same order."""
         kinds = {"tic_id": pa.float64(), "host_tic_id": pa.float64()}

@@ -38,10 +38,10 @@ def topic_matrix(topics: Sequence[str]) -> FloatArray:
 
 
 def in_words(moves: FloatArray) -> list[str | None]:
-    """For each row of (rows, len(TOPICS)), such as "planet radius lowers it; centroid offset raises it"."""
+    """For each row of (rows, len(TOPICS)), such as "depth unlike a planet's; centroid shift like a planet's"."""
     strongest = np.argsort(-np.abs(moves), axis=1, kind="stable")[:, :MAX_REASONS]
     sizes = np.take_along_axis(moves, strongest, 1)
-    phrases = np.array([[f"{topic} lowers it", f"{topic} raises it"] for topic in TOPICS], object)
+    phrases = np.array([[f"{topic} unlike a planet's", f"{topic} like a planet's"] for topic in TOPICS], object)
     words = phrases[strongest, (sizes > 0).astype(int)]
     words[sizes == 0] = ""
     words[np.abs(sizes[:, -1]) < MIN_SHARE_OF_STRONGEST * np.abs(sizes[:, 0]), -1] = ""
