@@ -18,7 +18,7 @@ CADENCE_DAYS = 2 / 1440
 
 
 def lean_views(path: Path, period_days: float, epoch_btjd: float, duration_days: float) -> dict[str, np.ndarray]:
-    """From a SPOC light curve. `medfilt` is the quickest of wotan's robust filters; `biweight` takes ten times longer."""
+    """From a SPOC light curve. `medfilt` is the quickest of wotan's robust filters."""
     with fits.open(path) as hdus:
         data = hdus[1].data
         good = _good(data)

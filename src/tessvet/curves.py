@@ -1,7 +1,7 @@
 """A star and its light curve, whichever file they came from."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields, replace
 
 import numpy as np
@@ -72,13 +72,19 @@ class LightCurve:
     host_tic_id: int | None = None
     depth_is_known: bool = True
 
+    @property
+    def span_days(self) -> float:
+        return float(self.time_btjd[-1] - self.time_btjd[0])
+
     def without(self, start_btjd: float, stop_btjd: float) -> "LightCurve":
-        keep = (self.time_btjd < start_btjd) | (self.time_btjd > stop_btjd)
-        if keep.all():
-            return self
-        centroids = self.centroids
+        return self.where(lambda time_btjd: (time_btjd < start_btjd) | (time_btjd > stop_btjd))
+
+    def where(self, wanted: Callable[[FloatArray], BoolArray]) -> "LightCurve":
+        """The flux and centroids at the times for which `wanted` is true."""
+        keep, centroids = wanted(self.time_btjd), self.centroids
         if centroids:
-            centroids = centroids.select((centroids.time_btjd < start_btjd) | (centroids.time_btjd > stop_btjd))
+            centroids = centroids.select(wanted(centroids.time_btjd))
+            centroids = centroids if centroids.time_btjd.size else None
         return replace(self, time_btjd=self.time_btjd[keep], flux=self.flux[keep], centroids=centroids)
 
     def binned(self, cadence_days: float) -> "LightCurve":
@@ -108,7 +114,7 @@ def stitch(curves: Sequence[LightCurve]) -> LightCurve:
         for better in parts:
             if better.time_btjd[0] <= curve.time_btjd[-1] and curve.time_btjd[0] <= better.time_btjd[-1]:
                 # The margin keeps a few stray cadences of a second copy from counting as more data.
-                part = part.without(better.time_btjd[0] - 2, better.time_btjd[-1] + 2) if part.flux.size else part
+                part = part.without(better.time_btjd[0] - 2, better.time_btjd[-1] + 2)
         if part.flux.size:
             parts.append(part)
     star = Star()
@@ -140,9 +146,9 @@ def _preference(curve: LightCurve) -> tuple[object, ...]:
 
 
 def _join_centroids(parts: Sequence[Centroids]) -> Centroids | None:
-    time_btjd = np.concatenate([part.time_btjd for part in parts] or [np.empty(0)])
-    if not time_btjd.size:
+    if not parts:
         return None
+    time_btjd = np.concatenate([part.time_btjd for part in parts])
     order = np.argsort(time_btjd, kind="stable")
     column_pix = np.concatenate([part.column_pix for part in parts])[order]
     return Centroids(time_btjd[order], column_pix, np.concatenate([p.row_pix for p in parts])[order], parts[0].source)

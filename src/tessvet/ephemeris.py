@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tessvet.arrays import BoolArray, FloatArray, IntArray
+from tessvet.limits import EARLIEST_EPOCH_BTJD, MAX_PERIOD_DAYS, MIN_PERIOD_DAYS
 
 BJD_MINUS_BTJD = 2_457_000.0
 
@@ -21,6 +22,15 @@ class Ephemeris:
     period_days: float
     epoch_btjd: float
     duration_days: float
+
+    @property
+    def is_possible(self) -> bool:
+        """False for NaN, and for values that are no use to fold on."""
+        return (
+            MIN_PERIOD_DAYS <= self.period_days <= MAX_PERIOD_DAYS
+            and abs(self.epoch_btjd) <= -EARLIEST_EPOCH_BTJD
+            and 0 < self.duration_days < MAX_PERIOD_DAYS
+        )
 
     def transit_number(self, time_btjd: FloatArray) -> IntArray:
         """Which transit is nearest; the one at the epoch is 0."""

@@ -71,7 +71,7 @@ class Sheet:
         for row, cell in enumerate(self.texts(*(names or TIC_NAMES))):
             grouped = re.fullmatch(r"[1-9]\d{0,2}(?:[,.\s']\d{3})+", cell)
             match = _TIC.fullmatch(re.sub(r"\D", "", cell) if grouped else cell.lstrip("'"))
-            if not match:
+            if not match or not int(match[1]):
                 rounded = "; a spreadsheet has rounded it" if re.search(r"\de\+?\d", cell, re.IGNORECASE) else ""
                 raise self.error(row, f"{cell!r} is not a TIC number{rounded}")
             numbers.append(int(match[1]))
@@ -123,8 +123,10 @@ def read_sheet(data: bytes, name: str, needs: Sequence[Sequence[str]], *, short_
     rows, line_numbers = [], []
     width = len(header)
     max_rows = min(MAX_TABLE_ROWS, MAX_TABLE_CELLS // width)
-    if data.count(b"\n") > max_rows + HEADER_SEARCH_LINES:
+    if max(data.count(b"\n"), data.count(b"\r")) > max_rows + HEADER_SEARCH_LINES:
         raise InputError(name, f"has more than {max_rows:,} rows, the limit for a table of {width} columns")
+    if separator != " " and data.count(separator.encode()) > MAX_TABLE_CELLS:
+        raise InputError(name, f"has more than {MAX_TABLE_CELLS:,} cells, the limit for a table")
     source = (line.strip() for line in lines) if separator == " " else lines
     reader = csv.reader(source, delimiter=separator, skipinitialspace=True)
     try:

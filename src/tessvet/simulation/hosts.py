@@ -27,11 +27,8 @@ def mask_known(curve: LightCurve, signals: Sequence[Ephemeris]) -> LightCurve | 
             keep &= ~signal.in_transit(time_btjd, durations=MASK_DURATIONS)
         return keep
 
-    keep = clear(curve.time_btjd)
-    if keep.mean() < MIN_KEPT_SHARE:
-        return None
-    centroids = curve.centroids.select(clear(curve.centroids.time_btjd)) if curve.centroids else None
-    return replace(curve, time_btjd=curve.time_btjd[keep], flux=curve.flux[keep], centroids=centroids)
+    masked = curve.where(clear)
+    return masked if len(masked.flux) / len(curve.flux) >= MIN_KEPT_SHARE else None
 
 
 def disguise(random: Generator, curve: LightCurve) -> LightCurve:
@@ -51,7 +48,7 @@ def disguise(random: Generator, curve: LightCurve) -> LightCurve:
 
 
 def shuffle_segments(random: Generator, curve: LightCurve) -> LightCurve:
-    """Reorder and reverse the stretches between long gaps. That breaks any periodic signal and keeps the systematics."""
+    """Reorder and reverse the stretches between long gaps. That breaks periodic signals and keeps the systematics."""
     time_btjd = curve.time_btjd
     starts = np.concatenate([[0], np.flatnonzero(np.diff(time_btjd) > 0.4) + 1])
     firsts, lasts = time_btjd[starts], time_btjd[np.append(starts[1:] - 1, -1)]

@@ -9,9 +9,10 @@ from numpy.random import Generator
 from tessvet import physics
 from tessvet.arrays import FloatArray
 from tessvet.curves import TWO_MINUTES_DAYS, Centroids, LightCurve, Star
+from tessvet.labels.matching import SECTOR_DAYS
 
 FIRST_SECTOR_START_BTJD = 1325.3
-SECTOR_DAYS = 27.4
+MAX_SECTOR = 240  # the last that ends before limits.LAST_BTJD
 # The main sequence: mass in Suns against radius in Suns and temperature in K.
 _MASSES = (0.08, 0.15, 0.3, 0.5, 0.7, 0.85, 1.0, 1.2, 1.5, 2.0, 3.0)
 _RADII = (0.1, 0.18, 0.31, 0.48, 0.67, 0.8, 1.0, 1.25, 1.55, 1.85, 2.4)

@@ -7,9 +7,8 @@ import numpy as np
 from tessvet.arrays import BoolArray, FloatArray, IntArray
 from tessvet.ephemeris import as_btjd
 from tessvet.errors import InputError, UsageError
-from tessvet.limits import MAX_PERIOD_DAYS, MIN_PERIOD_DAYS
+from tessvet.limits import EARLIEST_EPOCH_BTJD, LAST_BTJD, MAX_PERIOD_DAYS, MIN_PERIOD_DAYS
 from tessvet.sheets import TIC_NAMES, Sheet, read_sheet
-from tessvet.spoc.lightcurve import LAST_PLAUSIBLE_BTJD
 from tessvet.spoc.names import SearchRun
 
 
@@ -19,7 +18,7 @@ def _spellings(stems: str, units: str) -> tuple[str, ...]:
 
 PERIOD_NAMES = (*_spellings("period orbital_period per p", "days,,d,day"), "tce_period", "pl_orbper")
 EPOCH_NAMES = (
-    *_spellings("epoch t0 tc transit_epoch transit_time midpoint", "btjd,,bjd,bjd_tdb,days"),
+    *_spellings("epoch t0 tc transit_epoch transit_time midpoint", "btjd,,bjd,bjd_tdb,bjd_2457000,tbjd,days"),
     *("tce_time0bt", "pl_tranmid"),
 )
 _DURATION_STEMS = "duration dur transit_duration tdur t14"
@@ -61,8 +60,8 @@ def read_candidates(data: bytes, name: str) -> Candidates:
         raise InputError(name, f"{cause}; call the column duration_hours or duration_days")
     valid = (period_days >= MIN_PERIOD_DAYS) & (period_days <= MAX_PERIOD_DAYS)
     _require(sheet, valid, PERIOD_NAMES, f"a period from {MIN_PERIOD_DAYS} to {MAX_PERIOD_DAYS:,.0f} days")
-    # Epochs from before the launch are common for planets found from the ground.
-    _require(sheet, np.abs(epoch_btjd) < LAST_PLAUSIBLE_BTJD, EPOCH_NAMES, "a time in BTJD or in full BJD")
+    valid = (epoch_btjd > EARLIEST_EPOCH_BTJD) & (epoch_btjd < LAST_BTJD)
+    _require(sheet, valid, EPOCH_NAMES, "a time in BTJD or in full BJD")
     duration_names = [name for names in _DURATION_UNITS.values() for name in names]
     valid = (duration_hours > 0) & (duration_hours < 24 * period_days)
     _require(sheet, valid, tuple(duration_names), "a duration above 0 and shorter than the period")

@@ -1,8 +1,7 @@
 """Data Validation products: the time series (`_dvt.fits`) and the results (`_dvr.xml`)."""
 
-import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from xml.etree.ElementTree import Element, ParseError
 
 import numpy as np
@@ -12,6 +11,7 @@ from tessvet.arrays import FloatArray
 from tessvet.curves import LightCurve, Star
 from tessvet.ephemeris import Ephemeris
 from tessvet.errors import InputError
+from tessvet.limits import MAX_XML_ITEMS
 from tessvet.spoc.fits import BinaryTable, Header, read_fits
 from tessvet.spoc.lightcurve import make_curve, star_of, tic_of, with_provenance
 from tessvet.spoc.names import SearchRun, parse_product_name
@@ -73,6 +73,10 @@ class DvReport:
     primary: Header | None = None
     statistics: BinaryTable | None = None
 
+    @property
+    def is_simulated(self) -> bool:
+        return self.primary is not None and self.primary.text("SIMDATA") == "T"
+
     def pdc_curve(self) -> LightCurve | None:
         """The PDC flux that the search started from. It has no centroids."""
         table = self.statistics
@@ -83,13 +87,14 @@ class DvReport:
             curve = make_curve(self.tic_id, self.name, time, flux, quality, lambda _: None, self.star)
         except InputError:
             return None
-        return with_provenance(curve, self.primary)
+        curve = with_provenance(curve, self.primary)
+        return replace(curve, sectors=_sectors(self.primary.text("SECTORS")) or curve.sectors)
 
 
 def read_dv_series(data: bytes, name: str) -> DvReport:
     primary, tables = read_fits(data, name)
     by_name = {table.header.text("EXTNAME").upper(): table for table in tables}
-    tces = [_series_tce(int(key[4:]), table, name) for key, table in by_name.items() if re.fullmatch(r"TCE_\d+", key)]
+    tces = [_series_tce(int(key[4:]), table) for key, table in by_name.items() if re.fullmatch(r"TCE_\d{1,3}", key)]
     if not tces or len(tces) < (primary.integer("NUMTCES") or 0):
         raise InputError(name, f"is cut off: it holds {len(tces)} of its {primary.text('NUMTCES') or 'stated'} TCEs")
     run, pipeline_run = _runs(name, primary.text("SECTORS"), primary.integer("SECTOR"))
@@ -97,11 +102,9 @@ def read_dv_series(data: bytes, name: str) -> DvReport:
     return DvReport(name, tic_of(primary, name), run, pipeline_run, star, tces, primary, by_name.get("STATISTICS"))
 
 
-def _series_tce(number: int, table: BinaryTable, name: str) -> DvTce:
+def _series_tce(number: int, table: BinaryTable) -> DvTce:
     header = table.header
     ephemeris = Ephemeris(header.number("TPERIOD"), header.number("TEPOCH"), header.number("TDUR") / 24)
-    if math.isnan(ephemeris.period_days + ephemeris.epoch_btjd + ephemeris.duration_days):
-        raise InputError(name, f"is damaged: TCE {number} has no period, epoch or duration")
     # After a failed fit the fit's keywords are blank or placeholders.
     converged = header.number("TSNR") > 0 and header.text("CONVRGE") != "F"
     keywords = SEARCH_KEYWORDS | (FIT_KEYWORDS if converged else {})
@@ -110,6 +113,8 @@ def _series_tce(number: int, table: BinaryTable, name: str) -> DvTce:
 
 
 def read_dv_xml(data: bytes, name: str) -> DvReport:
+    if data.count(b"<") + data.count(b"=") > MAX_XML_ITEMS:
+        raise InputError(name, f"is over the limit of {MAX_XML_ITEMS:,} XML tags and attributes")
     try:
         root = ElementTree.fromstring(data)
         tces = [_xml_tce(results) for results in root.iterfind("{*}planetResults")]
@@ -141,11 +146,15 @@ def _xml_tce(results: Element) -> DvTce:
     return DvTce(int(results.attrib["planetNumber"]), ephemeris, True, values)
 
 
+def _sectors(bits: str) -> tuple[int, ...]:
+    return tuple(index for index, bit in enumerate(bits) if bit == "1")
+
+
 def _runs(name: str, sector_bits: str, sector: int | None) -> tuple[SearchRun, int | None]:
     """The search run and SPOC's run number. A renamed file tells only the sectors in which its star was seen."""
     if product := parse_product_name(name):
         return product.run, product.pipeline_run
-    sectors = [index for index, bit in enumerate(sector_bits) if bit == "1"] or ([sector] if sector else [])
+    sectors = _sectors(sector_bits) or ((sector,) if sector and 0 < sector < 10_000 else ())
     if not sectors:
         raise InputError(name, "does not say which sectors it covers")
     return SearchRun(sectors[0], sectors[-1]), None

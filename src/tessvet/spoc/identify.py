@@ -1,11 +1,14 @@
 """Say what a file is from its name or, failing that, from its first bytes."""
 
+import gzip
+import io
 import zlib
 from dataclasses import dataclass
 from typing import Literal
 
 from tessvet.errors import InputError
 from tessvet.labels import known_lists
+from tessvet.limits import MIB
 from tessvet.sheets import TIC_NAMES, has_header
 from tessvet.spoc import candidates, lightcurve, tce_table
 from tessvet.spoc.fits import SIGNATURE, read_primary_header
@@ -49,12 +52,14 @@ def identify_by_name(name: str) -> Identity | None:
 def identify_by_content(head: bytes, name: str) -> Identity:
     """From the first HEAD_BYTES. Raises InputError, saying what the file is, if it is nothing that we read."""
     if head.startswith(GZIP_SIGNATURE):
-        head = gunzip(head, name, limit_bytes=HEAD_BYTES, whole=False)
+        head = _gunzip_head(head, name)
     refuse_foreign(head, name)
     if head.startswith(SIGNATURE):
         header = read_primary_header(head, name)
-        if "TargetPixel" in header.text("CREATOR"):
-            raise InputError(name, "is a target pixel file; give the light curve (_lc.fits) instead")
+        if "TargetPixel" in header.text("CREATOR") or "astrocut" in header.text("CREATOR"):
+            raise InputError(name, lightcurve.IS_PIXEL_FILE)
+        if len(head) == HEAD_BYTES and b"XTENSION= 'BINTABLE" not in head:
+            raise InputError(name, "is a FITS image, not a light curve")
         return Identity("dvt" if header.text("NUMTCES") else "lc", lightcurve.tic_of(header, name))
     if b"dvTargetResults" in head[:2000]:
         return Identity(
@@ -89,15 +94,24 @@ def refuse_foreign(head: bytes, name: str) -> None:
         raise InputError(name, "is a saved web page or error message, not data; download it again")
 
 
-def gunzip(data: bytes, name: str, *, limit_bytes: int, whole: bool = True) -> bytes:
-    """Decompress no more than the limit. With `whole`, more than that, or a stream with no end, is an error."""
-    decompressor = zlib.decompressobj(wbits=31)
+def gunzip(data: bytes, name: str, *, limit_bytes: int) -> bytes:
+    """Decompress no more than the limit."""
+    content = io.BytesIO()
     try:
-        content = decompressor.decompress(data, limit_bytes + 1)
+        with gzip.GzipFile(fileobj=io.BytesIO(data)) as stream:
+            while block := stream.read(MIB):
+                content.write(block)
+                if content.tell() > limit_bytes:
+                    raise InputError(name, f"is over the limit of {limit_bytes // MIB} MiB when decompressed")
+    except EOFError:
+        raise InputError(name, "is a gzip file that was cut off") from None
+    except (zlib.error, gzip.BadGzipFile) as error:
+        raise InputError(name, f"is a damaged gzip file ({error})") from None
+    return content.getvalue()
+
+
+def _gunzip_head(head: bytes, name: str) -> bytes:
+    try:
+        return zlib.decompressobj(wbits=31).decompress(head, HEAD_BYTES)
     except zlib.error as error:
         raise InputError(name, f"is a damaged gzip file ({error})") from None
-    if whole and len(content) > limit_bytes:
-        raise InputError(name, f"is over the limit of {limit_bytes // 1024**2} MiB when decompressed")
-    if whole and not decompressor.eof:
-        raise InputError(name, "is a gzip file that was cut off")
-    return content

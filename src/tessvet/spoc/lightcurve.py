@@ -11,16 +11,20 @@ from tessvet.arrays import BoolArray, FloatArray, IntArray
 from tessvet.curves import TWO_MINUTES_DAYS, Centroids, LightCurve, Star
 from tessvet.ephemeris import as_btjd
 from tessvet.errors import InputError
+from tessvet.limits import FIRST_BTJD, LAST_BTJD
 from tessvet.physics import flux_e_per_s, robust_sigma
 from tessvet.sheets import read_sheet
 from tessvet.spoc.fits import Header, read_fits
-from tessvet.spoc.names import run_in_name, tic_in_name
+from tessvet.spoc.names import SearchRun, run_in_name, tic_in_name
 
 BAD_QUALITY_BITS = 17087  # MAST's advice, and lightkurve's default
 DOCUMENTED_QUALITY_BITS = 0xFFFF
 MOMENTUM_DUMP_BIT = 32
 MIN_CADENCES = 20
-FIRST_LIGHT_BTJD, LAST_PLAUSIBLE_BTJD = 1000.0, 20_000.0
+# Two or three copies of a light curve in one file leave more than this; times rounded to 0.01 day leave less.
+MIN_DISTINCT_TIME_SHARE = 0.3
+# Far above any flux or pixel position, and far below what overflows when squared.
+MAX_VALUE = 1e30
 TIME_NAMES = ("time", "time_btjd", "btjd", "time_bjd", "bjd", "bjd_tdb", "time_days", "Time (BJD - 2457000)", "t")
 FLUX_NAMES = ("flux", "pdcsap_flux", "normalized_flux", "normalised_flux", "relative_flux", "flux_ppm", "sap_flux")
 HEADER_NEEDS = (TIME_NAMES, FLUX_NAMES)
@@ -29,6 +33,7 @@ _CENTROID_NAMES = (
     ("moment", "MOM_CENTR1", "MOM_CENTR2"),
     ("moment", "CENTROID_COL", "CENTROID_ROW"),
 )
+IS_PIXEL_FILE = "is a target pixel file; give the light curve (_lc.fits) instead"
 ColumnGetter = Callable[[str], FloatArray | None]
 
 
@@ -62,7 +67,7 @@ def read_fits_curve(data: bytes, name: str) -> LightCurve:
         raise InputError(name, "has no table: it is an image, or was cut off after its first header")
     table = tables[0]
     if "FLUX" in table.image_columns:
-        raise InputError(name, "is a target pixel file; give the light curve (_lc.fits) instead")
+        raise InputError(name, IS_PIXEL_FILE)
     tic_id = tic_of(primary, name)
     flux_name = next((column for column in ("FLUX", "PDCSAP_FLUX", "SAP_FLUX") if column in table.columns), None)
     if flux_name is None or "TIME" not in table.columns:
@@ -83,10 +88,9 @@ def read_fits_curve(data: bytes, name: str) -> LightCurve:
 
 
 def with_provenance(curve: LightCurve, primary: Header) -> LightCurve:
-    sector = primary.integer("SECTOR")
     return replace(
         curve,
-        sectors=(sector,) if sector else curve.sectors,
+        sectors=_one_sector(primary.integer("SECTOR"), curve.span_days) or curve.sectors,
         camera=primary.integer("CAMERA"),
         ccd=primary.integer("CCD"),
         data_release=primary.integer("DATA_REL"),
@@ -95,14 +99,26 @@ def with_provenance(curve: LightCurve, primary: Header) -> LightCurve:
     )
 
 
+def _one_sector(sector: int | None, span_days: float) -> tuple[int, ...]:
+    """Sectors stitched into one file keep the number of only one of them, which then says nothing."""
+    return (sector,) if sector and 0 < sector < 10_000 and span_days < SearchRun(sector, sector).longest_days else ()
+
+
 def read_csv_curve(data: bytes, name: str, tic_id: int) -> LightCurve:
     sheet = read_sheet(data, name, HEADER_NEEDS)
+    if sheet.find("tic_id", "tic"):
+        for row in np.flatnonzero((stars := sheet.tic_ids("tic_id", "tic")) != tic_id):
+            raise sheet.error(
+                row, f"is of TIC {stars[row]}, not {tic_id}; give each star a file with its number in the name"
+            )
     flux = sheet.numbers(*FLUX_NAMES)
+    if sheet.find(*FLUX_NAMES) == "flux_ppm":  # about 0, or about a million as lightkurve normalises it
+        flux = flux / 1e6 + (2 * np.count_nonzero(flux > 5e5) <= np.count_nonzero(flux == flux))
     return make_curve(
         tic_id,
         name,
         sheet.numbers(*TIME_NAMES),
-        1 + flux / 1e6 if sheet.find(*FLUX_NAMES) == "flux_ppm" else flux,
+        flux,
         sheet.numbers("quality") if sheet.find("quality") else None,
         lambda column: sheet.numbers(column) if sheet.find(column) else None,
         Star(),
@@ -123,7 +139,7 @@ def read_lightkurve_object(source: Any, name: str) -> LightCurve:
         filled: FloatArray = np.where(getattr(values, "mask", False), np.nan, np.array(values.value, dtype=float))
         return filled
 
-    time = np.array(source.time.jd1 - 2_457_000.0 + source.time.jd2, dtype=float)
+    time = np.array(source.time.jd1 + source.time.jd2, dtype=float)
     star = star_of(header, header.number("CROWDSAP"))
     curve = make_curve(tic_of(header, name), name, time, np.asarray(column("flux")), column("quality"), column, star)
     return with_provenance(curve, header)
@@ -141,21 +157,24 @@ def make_curve(
     """Keep the good cadences, in order and once each, and make the flux relative."""
     time = as_btjd(time)
     has_time = np.isfinite(time) & (time != 0)  # early files mark gaps with NaN or 0 and no flag
-    good, dumps_btjd = has_time & np.isfinite(flux), None
+    good, dumps_btjd = has_time & (np.abs(flux) < MAX_VALUE), None
     if quality is not None:
-        bits = (np.nan_to_num(quality) if quality.dtype.kind == "f" else quality).astype(np.int64)
+        bits = (np.nan_to_num(quality).clip(-(2**62), 2**62) if quality.dtype.kind == "f" else quality).astype(np.int64)
         good &= _good_quality(bits)
         dumps_btjd = _dump_times(time, has_time, bits)
     rows = np.flatnonzero(good)
     steps_days = np.diff(time[rows])
     if (steps_days <= 0).any():
-        rows = rows[np.unique(time[rows], return_index=True)[1]]
-        steps_days = np.diff(time[rows])
+        distinct = rows[np.unique(time[rows], return_index=True)[1]]
+        if len(distinct) < MIN_DISTINCT_TIME_SHARE * len(rows):
+            cause = f"has only {len(distinct):,} different times in {len(rows):,} cadences"
+            raise InputError(name, f"{cause}; save the times with at least 4 decimals")
+        rows, steps_days = distinct, np.diff(time[distinct])
     if len(rows) < MIN_CADENCES:
         raise InputError(name, f"has only {len(rows)} cadences with a time, a flux and good quality")
     time = time[rows]
-    if not FIRST_LIGHT_BTJD < time[0] < time[-1] < LAST_PLAUSIBLE_BTJD:
-        raise InputError(name, f"has times from {time[0]:.1f} to {time[-1]:.1f}, which are neither TESS BTJD nor BJD")
+    if not FIRST_BTJD < time[0] < time[-1] < LAST_BTJD:
+        raise InputError(name, f"has times from {time[0]:.8g} to {time[-1]:.8g}, which are neither BTJD nor full BJD")
     relative_flux, depth_is_known = _relative(flux[rows], star, name)
     run = run_in_name(name)
     curve = LightCurve(
@@ -163,7 +182,9 @@ def make_curve(
         time,
         relative_flux,
         cadence_days=_typical(steps_days),
-        sectors=(run.first_sector,) if run and run.first_sector == run.last_sector else (),
+        sectors=_one_sector(
+            run.first_sector if run and run.first_sector == run.last_sector else None, time[-1] - time[0]
+        ),
         centroids=_centroids(time, rows, get_column),
         dumps_btjd=dumps_btjd,
         star=star,
@@ -194,12 +215,14 @@ def _dump_times(time: FloatArray, has_time: BoolArray, bits: IntArray) -> FloatA
 
 
 def _relative(flux: FloatArray, star: Star, name: str) -> tuple[FloatArray, bool]:
-    if flux.min() == flux.max():
+    lowest = flux.min()
+    if lowest == flux.max():
         raise InputError(name, f"has the same flux, {flux[0]:g}, at every cadence")
     median = _typical(flux)
     noise = 1.4826 * _typical(np.abs(np.diff(flux))) / math.sqrt(2)
-    spread = robust_sigma(flux[:: len(flux) // 200 + 1]) if median < 0.5 else 0.0
-    if median > max(noise, 3 * spread):
+    # A variable star's flux less its mean, in ppm say, has a median well above the noise that is no zero point.
+    spread = robust_sigma(flux[:: len(flux) // 200 + 1]) if median < 0.5 or lowest < 0 else 0.0
+    if median > max(noise, (3 if median < 0.5 else 1) * spread):
         return flux / median - 1, True
     # Dividing by a median near or below zero would blow the transit up or turn it over.
     if noise < 0.05 and abs(median) < 0.05:
@@ -215,7 +238,7 @@ def _centroids(time: FloatArray, rows: IntArray, get_column: ColumnGetter) -> Ce
         if column_pix is None or np.isnan(column_pix).all() or (row_pix := get_column(row_name)) is None:
             continue
         centroids = Centroids(time, column_pix[rows], row_pix[rows], source)
-        finite = np.isfinite(centroids.column_pix + centroids.row_pix)
+        finite = (np.abs(centroids.column_pix) < MAX_VALUE) & (np.abs(centroids.row_pix) < MAX_VALUE)
         if 2 * np.count_nonzero(finite) > len(rows):
             kept = centroids if finite.all() else centroids.select(finite)
             column_pix, row_pix = (axis - _typical(axis) for axis in (kept.column_pix, kept.row_pix))

@@ -22,6 +22,11 @@ class SearchRun:
     def covers(self, sector: int) -> bool:
         return self.first_sector <= sector <= self.last_sector
 
+    @property
+    def longest_days(self) -> int:
+        """More than its data can span, and less than one more sector's. From sector 97 on, some are twice as long."""
+        return sum(35 if sector < 97 else 65 for sector in range(self.first_sector, self.last_sector + 1))
+
     @classmethod
     def parse(cls, text: str) -> "SearchRun":
         """From `s0014-s0026`, `14-26`, `s0014` or `14`."""

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import astuple
+from dataclasses import astuple, replace
 
+from tessvet.ephemeris import Ephemeris
 from tessvet.errors import InputError
 from tessvet.orbits import Binary, Body, Planet
 
@@ -25,13 +26,27 @@ def read_truth(data: bytes, name: str) -> list[tuple[int, Body]]:
         try:
             if len(cells) != _COLUMN_COUNTS[match[1]]:
                 raise ValueError(f"it has {len(cells)} columns, not {_COLUMN_COUNTS[match[1]]}")
-            kind = Planet if match[1] == "planet" else Binary
-            bodies.append((int(cells[0]), kind(int(cells[1]), *map(float, cells[2:]))))
+            body = (Planet if match[1] == "planet" else Binary)(int(cells[1]), *map(float, cells[2:]))
+            if not _is_possible(body):
+                raise ValueError("no such orbit is possible")
+            bodies.append((int(cells[0]), body))
         except ValueError as error:
             raise InputError(name, f"line {line_number}: {error}") from None
     if (stated := re.search(r"Data Lines: (\d+)", text)) and int(stated[1]) != len(bodies):
         raise InputError(name, f"is cut off: it has {len(bodies)} of its {stated[1]} rows")
     return bodies
+
+
+def _is_possible(body: Body) -> bool:
+    if isinstance(body, Planet):
+        return replace(body.transit, duration_days=1).is_possible and 0 <= body.duration_hours < 24 * body.period_days
+    radii_rsun = (body.primary_radius_rsun, body.secondary_radius_rsun)
+    return (
+        Ephemeris(body.period_days, body.epoch_btjd, 1).is_possible
+        and all(1e-4 < radius < 1e4 for radius in radii_rsun)
+        and all(abs(value) < 100 for value in (body.impact, body.logg, body.periastron_deg / 360))
+        and 0 <= body.eccentricity < 1
+    )
 
 
 def write_truth(bodies: Sequence[tuple[int, Body]], tic_ids: Sequence[int]) -> dict[str, bytes]:

@@ -16,7 +16,7 @@ PathLike = str | os.PathLike[str]
 # In a folder, a file with one of these endings is meant as data, so failing to read it is reported.
 _DATA_ENDING = re.compile(r"\.(fits?|fts|csv|tsv|xml|pdf)(\.(gz|xz|bz2|zip))?$", re.IGNORECASE)
 _MAYBE_DATA_ENDING = re.compile(r"(^[^.]*|\.(txt|dat|lc|gz))$", re.IGNORECASE)
-_LIMITS = {"lc": limits.MAX_FITS_BYTES, "dvt": limits.MAX_FITS_BYTES, "dvr_xml": limits.MAX_XML_BYTES}
+_LIMITS = {"lc": limits.MAX_LIGHT_CURVE_BYTES, "dvt": limits.MAX_FITS_BYTES, "dvr_xml": limits.MAX_XML_BYTES}
 # What is wrong with one file. Any other OSError means that the store itself is failing, and ends the run.
 FILE_ERRORS = (InputError, FileNotFoundError, IsADirectoryError)
 
@@ -104,8 +104,6 @@ def _identify_by_content(file: storage.StoredFile, explicit: bool) -> InputFile:
         identity = identify.identify_by_content(head, name)
         # People keep a star's files in a folder named after it.
         tic_id = identity.tic_id or tic_in_name(storage.basename(file.uri.removesuffix(name)))
-        if identity.kind == "csv_lc" and not tic_id:
-            return InputFile(file.uri, "csv_lc", None, file.size_bytes, file.version)
         return InputFile(file.uri, identity.kind, tic_id, file.size_bytes, file.version, identity.note)
     except (*FILE_ERRORS, PermissionError) as error:
         cause = "may not be read: permission denied" if isinstance(error, PermissionError) else cause_of(error)

@@ -18,6 +18,7 @@ from tessvet.labels.matching import period_ratio
 from tessvet.labels.truth import LABEL_COLUMNS, RATIOS, label_from_truth
 from tessvet.orbits import Body
 from tessvet.simulation.hosts import mask_known
+from tessvet.simulation.stars import MAX_SECTOR
 from tessvet.simulation.trial import MAX_SEED, MAX_STARS, Trial, run_trial
 from tessvet.spoc import planned
 from tessvet.spoc.names import SearchRun, tce_id
@@ -53,8 +54,10 @@ class SimulationSettings:
     weak_peaks: bool = False
 
     def __post_init__(self) -> None:
-        if not (1 <= self.stars <= MAX_STARS and 0 <= self.seed <= MAX_SEED and 1 <= self.sector <= 600):
-            raise UsageError(f"stars must be from 1 to {MAX_STARS:,}, seed from 0 to {MAX_SEED}, sector from 1 to 600")
+        ranges = {"stars": (1, MAX_STARS), "seed": (0, MAX_SEED), "sector": (1, MAX_SECTOR)}
+        for name, (low, high) in ranges.items():
+            if not low <= getattr(self, name) <= high:
+                raise UsageError(f"{name} must be from {low} to {high:,}, not {getattr(self, name):,}")
         if unknown := set(self.views) - VIEW_RECIPES.keys():
             raise UsageError(f"there are no views called {min(unknown)!r}; choose from {', '.join(VIEW_RECIPES)}")
 

@@ -8,15 +8,12 @@ from tessvet.ephemeris import Ephemeris
 from tessvet.errors import InputError
 from tessvet.labels.matching import MATCH_THRESHOLD, SECTOR_DAYS, match_catalogued
 from tessvet.spoc.dv import DvReport, DvTce, read_dv_series, read_dv_xml
-from tessvet.spoc.lightcurve import read_csv_curve, read_fits_curve
+from tessvet.spoc.lightcurve import MIN_CADENCES, read_csv_curve, read_fits_curve
 from tessvet.spoc.names import SearchRun, parse_product_name, run_in_name, tce_id
 from tessvet.stages.inputs import FILE_ERRORS, InputFile, cause_of, read_input
 from tessvet.views.recipe import ViewRecipe
 from tessvet.views.rows import ephemeris_columns, ephemeris_of, view_row
 from tessvet.views.table import Row
-
-# The longest sectors are 57 days, so a longer curve holds more than the sector in its header.
-MAX_SECTOR_DAYS = 60
 
 
 @dataclass(slots=True)
@@ -58,19 +55,22 @@ def star_rows(
     for row in [*planned, *([] if from_candidates else _unlisted_tces(tic_id, planned, star))]:
         run = SearchRun(row["first_sector"], row["last_sector"]) if row.get("first_sector") else None
         ephemeris = ephemeris_of(row)
+        series, results = (None, None) if from_candidates or not run else (star.series.get(run), star.results.get(run))
         curves = [curve for curve in star.curves if _belongs(curve, run, ephemeris, from_candidates)]
+        # The mission's simulations carry real stars' numbers and sectors.
+        curves = [curve for curve in curves if not series or curve.simulated == series.is_simulated]
         key = (run, *map(id, curves))
         if key not in stitched:
             stitched[key] = _stitch_with_dv(curves, run, star)
-        series, results = (None, None) if from_candidates or not run else (star.series.get(run), star.results.get(run))
+        curve = stitched[key] if from_candidates else _within_run(stitched[key], run, ephemeris)
         dv, xml = _same_tce(series, row, ephemeris), _same_tce(results, row, ephemeris)
         if series and results and dv and series.pipeline_run != results.pipeline_run:
             xml = None  # its errors are of another fit
         dv_star = (series.star if series else Star()).filled_from(results.star if results else Star())
-        row = view_row(row, stitched[key], recipe, dv=dv, xml=xml, dv_star=dv_star, plots=plots)
+        row = view_row(row, curve, recipe, dv=dv, xml=xml, dv_star=dv_star, plots=plots)
         if report := series if dv else results if xml else None:
             row |= {"dv_file": report.name, "pipeline_run": report.pipeline_run}
-        if run is None and (curve := stitched[key]) and curve.sectors:
+        if run is None and curve and curve.sectors:
             row |= {"first_sector": curve.sectors[0], "last_sector": curve.sectors[-1]}
         lost = [file for file in star.unreadable if _may_cover(file, run)]
         if lost and row["status"] == "no_light_curve":
@@ -122,14 +122,22 @@ def _unlisted_tces(tic_id: int, planned: Sequence[Row], star: StarFiles) -> list
 
 
 def _belongs(curve: LightCurve, run: SearchRun | None, ephemeris: Ephemeris | None, from_candidates: bool) -> bool:
-    first_btjd, last_btjd = curve.time_btjd[0], curve.time_btjd[-1]
-    if run is None or (curve.sectors and last_btjd - first_btjd < MAX_SECTOR_DAYS):
+    if run is None or curve.sectors:
         return run is None or run.covers(curve.sectors[0])
     if from_candidates:
         return True
     # With no sector to go by, the times must: a table's epoch lies within one period of the start of its run.
     run_days = (run.last_sector - run.first_sector) * SECTOR_DAYS
-    return ephemeris is not None and first_btjd - 5 - run_days <= ephemeris.epoch_btjd <= last_btjd
+    return ephemeris is not None and -5 - run_days <= ephemeris.epoch_btjd - curve.time_btjd[0] <= curve.span_days
+
+
+def _within_run(curve: LightCurve | None, run: SearchRun | None, ephemeris: Ephemeris | None) -> LightCurve | None:
+    """A file of stitched sectors may span years, and a TCE's period is too coarse to fold those on."""
+    if curve is None or run is None or ephemeris is None or curve.span_days < run.longest_days:
+        return curve
+    start_btjd, stop_btjd = ephemeris.epoch_btjd - ephemeris.period_days, ephemeris.epoch_btjd + run.longest_days
+    within = curve.where(lambda time_btjd: (time_btjd > start_btjd) & (time_btjd < stop_btjd))
+    return within if len(within.flux) >= MIN_CADENCES else None
 
 
 def _stitch_with_dv(curves: list[LightCurve], run: SearchRun | None, star: StarFiles) -> LightCurve | None:
@@ -147,7 +155,7 @@ def _same_tce(report: DvReport | None, row: Row, ephemeris: Ephemeris | None) ->
     for tce in sorted(report.tces, key=lambda tce: tce.number != row["tce_number"]):
         if tce.ephemeris == ephemeris:
             return tce
-        match = ephemeris and tce.ephemeris.period_days > 0 and match_catalogued(ephemeris, tce.ephemeris, ratios=(1,))
+        match = ephemeris and tce.ephemeris.is_possible and match_catalogued(ephemeris, tce.ephemeris, ratios=(1,))
         if match and match.score > MATCH_THRESHOLD:
             return tce
     return None

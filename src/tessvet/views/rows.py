@@ -8,7 +8,6 @@ from tessvet import physics
 from tessvet.arrays import FloatArray
 from tessvet.curves import STAR_FIELDS, LightCurve, Star
 from tessvet.ephemeris import Ephemeris
-from tessvet.limits import MAX_PERIOD_DAYS, MIN_PERIOD_DAYS
 from tessvet.spoc.dv import DvTce
 from tessvet.views import compact, measure, paper
 from tessvet.views.plots import plot_columns
@@ -26,11 +25,10 @@ CROWDING_OFFSET_PIX = 0.25
 def ephemeris_of(row: Row) -> Ephemeris | None:
     """None unless the row has a period, an epoch and a duration that can be folded on."""
     period_days, epoch_btjd, duration_hours = (row.get(n) for n in ("period_days", "epoch_btjd", "duration_hours"))
-    if period_days is None or epoch_btjd is None or duration_hours is None or not abs(epoch_btjd) < 1e6:
+    if period_days is None or epoch_btjd is None or duration_hours is None:
         return None
-    if not (MIN_PERIOD_DAYS <= period_days <= MAX_PERIOD_DAYS and 0 < duration_hours < math.inf):
-        return None
-    return Ephemeris(period_days, epoch_btjd, duration_hours / 24)
+    ephemeris = Ephemeris(period_days, epoch_btjd, duration_hours / 24)
+    return ephemeris if ephemeris.is_possible else None
 
 
 def ephemeris_columns(ephemeris: Ephemeris, source: str) -> Row:
@@ -75,8 +73,7 @@ def view_row(
         return row | {"status": "no_data", "reason": "no good cadence of the light curve lies in a transit"}
 
     view_ephemeris = reported if dv_flux or not folded else folded.fit.ephemeris
-    has_centroids = curve and curve.centroids and curve.centroids.time_btjd.size
-    centroids = fold_centroids(curve.centroids, view_ephemeris) if curve and curve.centroids and has_centroids else None
+    centroids = fold_centroids(curve.centroids, view_ephemeris) if curve and curve.centroids else None
     if curve and folded and transits:
         depth_scale = 1.0 if curve.depth_is_known else row.get("depth_ppm", math.nan) / 1e6 / folded.unit_depth
         _add_fit(row, folded, transits, star, depth_scale)
