@@ -1,6 +1,11 @@
-"""Fetch against `curl --parallel` with as many connections, from a stand-in archive that answers after 50 ms."""
+"""Fetch from a stand-in archive that answers after 50 ms: against `curl --parallel`, and into S3 against a folder.
 
+Needs `curl` and SeaweedFS's `weed` on the path.
+"""
+
+import filecmp
 import json
+import os
 import shutil
 import statistics
 import subprocess
@@ -11,6 +16,7 @@ from pathlib import Path
 from tessvet.archive import addresses
 from tessvet.archive.settings import DEFAULT_CONNECTIONS, ArchiveSettings
 from tessvet.spoc.names import parse_product_name
+from tests.servers import create_bucket, running_s3
 
 STAR_COUNT = 160
 LATENCY_SECONDS = 0.05
@@ -60,34 +66,56 @@ def time_curl(url: str, names: list[str], out: Path) -> float:
     return seconds
 
 
+def time_fetch(url: str, names: list[str], store: str, env: dict[str, str]) -> tuple[float, float]:
+    """Seconds, and peak memory in MB."""
+    printed = subprocess.check_output([sys.executable, "-c", FETCH, store, url], env=os.environ | env)
+    seconds, peak_mb, file_count = json.loads(printed)
+    assert file_count == len(names)
+    return seconds, peak_mb
+
+
+def against_curl(url: str, names: list[str], out: Path) -> list[dict]:
+    rounds = []
+    for _ in range(ROUNDS):
+        curl_seconds = time_curl(url, names, out / "curl")
+        rounds.append((curl_seconds, *time_fetch(url, names, str(out / "ours"), {})))
+        stored = {path.name: path for path in (out / "ours").rglob("tess*")}
+        assert all(filecmp.cmp(out / "curl" / name, stored[name], shallow=False) for name in names)
+        shutil.rmtree(out)
+    curl, ours, peaks_mb = zip(*rounds, strict=True)
+    ratios = [theirs / mine for mine, theirs in zip(ours, curl, strict=True)]
+    note = (
+        f"against curl --parallel, {DEFAULT_CONNECTIONS} connections; median of {ROUNDS} alternating rounds, whose "
+        f"ratios ran from {min(ratios):.2f} to {max(ratios):.2f}; peak memory {max(peaks_mb):.0f} MB"
+    )
+    seconds = {"ours": statistics.median(ours), "baseline": statistics.median(curl)}
+    return [{"work": f"fetch {len(names)} files into a folder", **seconds, "unit": "s", "note": note}]
+
+
+def s3_against_folder(url: str, names: list[str], out: Path) -> list[dict]:
+    out.mkdir()
+    with running_s3(out) as env:
+        create_bucket(env, "store")
+        time_fetch(url, names, "s3://store/warm-up", env)  # a new server takes seconds to make its first volumes
+        results = []
+        for work in ("fetch into S3", "fetch again, checking what is in S3"):
+            (ours, peak_mb), (local, _) = (time_fetch(url, names, s, env) for s in ("s3://store/a", str(out / "a")))
+            note = f"against a local folder; SeaweedFS runs on the same cores; peak memory {peak_mb:.0f} MB"
+            results.append({"work": work, "ours": ours, "baseline": local, "unit": "s", "note": note})
+    shutil.rmtree(out)
+    return results
+
+
 def run(data: Path, work: Path) -> list[dict]:
     served, out = work.resolve() / "fetch-archive", work.resolve() / "fetch-out"
     names = release_sector(data, served)
     megabytes = sum((served / name).stat().st_size for name in names) / 1e6
     command = [sys.executable, "-m", "tests.stand_in_archive", str(served), "--latency", str(LATENCY_SECONDS)]
-    ours, curl, peaks_mb = [], [], []
     with subprocess.Popen(command, cwd=REPOSITORY, stdout=subprocess.PIPE, text=True) as server:
         try:
             url = server.stdout.readline().strip()
-            for _ in range(ROUNDS):
-                curl.append(megabytes / time_curl(url, names, out))
-                shutil.rmtree(out)
-                printed = subprocess.check_output([sys.executable, "-c", FETCH, str(out), url])
-                seconds, peak_mb, file_count = json.loads(printed)
-                assert file_count == len(names)
-                ours.append(megabytes / seconds)
-                peaks_mb.append(peak_mb)
-                shutil.rmtree(out)
+            results = against_curl(url, names, out) + s3_against_folder(url, names, out)
         finally:
             server.kill()
             shutil.rmtree(served)
-    ratios = [mine / theirs for mine, theirs in zip(ours, curl, strict=True)]
-    note = (
-        f"against curl --parallel; {len(names)} files, {megabytes:.0f} MB, {DEFAULT_CONNECTIONS} connections, 50 ms; "
-        f"median of {ROUNDS} alternating rounds, whose ratios ran from {min(ratios):.2f} to {max(ratios):.2f}"
-    )
-    speeds = {"ours": statistics.median(ours), "baseline": statistics.median(curl)}
-    return [
-        {"work": "fetch", **speeds, "unit": "MB/s", "note": note},
-        {"work": "fetch, peak memory", "ours": max(peaks_mb), "baseline": None, "unit": "MB", "note": "resident"},
-    ]
+    return [result | {"note": f"{megabytes:.0f} MB; {result['note']}"} for result in results]

@@ -1,4 +1,4 @@
-"""Time to write a catalogue folder, the size of its report, and the time until a browser can use that report.
+"""Matching to known objects, writing a catalogue folder, and the time until a browser can use its report.
 
 The rows and known lists are real. Scores and plot series are random numbers, which pack to the same size as real ones.
 """
@@ -9,9 +9,13 @@ import time
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 from playwright.sync_api import sync_playwright
 
+from tessvet.ephemeris import Ephemeris
+from tessvet.labels.known import KnownList, match_known
+from tessvet.labels.matching import CADENCE_DAYS, SECTOR_DAYS, best_match, period_ratio
 from tessvet.stages.catalogue import read_known_lists, write_catalogue
 from tessvet.stages.plan import make_plan
 from tests.catalogue.made_up import MODEL, SCORED, series
@@ -63,10 +67,39 @@ def browser_seconds(report: Path) -> dict[str, float]:
     return {name: statistics.median(times[name] for times in rounds) / 1000 for name in rounds[0]}
 
 
+def match_on_grid(tces: pa.Table, lists: list[KnownList]) -> pd.Series:
+    """The published method: join on the star, then overlap the transits on a 2-minute grid. Scores, by row."""
+    listed = [(tic_id, eclipse) for known in lists for tic_id in known.by_star for eclipse in known.ephemerides(tic_id)]
+    signals = tces.select(["tic_id", "period_days", "epoch_btjd", "duration_hours"]).to_pandas()
+    pairs = signals.reset_index(names="row").merge(pd.DataFrame(listed, columns=["tic_id", "known"]))
+    grid_days, scores = np.arange(0, SECTOR_DAYS, CADENCE_DAYS), []
+    for pair in pairs.itertuples():
+        if period_ratio(pair.period_days, pair.known.period_days):
+            signal = Ephemeris(pair.period_days, pair.epoch_btjd, pair.duration_hours / 24)
+            scores.append((pair.row, best_match(signal, pair.known, pair.epoch_btjd + grid_days).score))
+    return pd.DataFrame(scores, columns=["row", "score"]).groupby("row")["score"].max()
+
+
+def matching(tces: pa.Table, lists: list[KnownList]) -> dict:
+    start = time.perf_counter()
+    matches = match_known(tces, lists)
+    middle = time.perf_counter()
+    scores = match_on_grid(tces, lists)
+    seconds = {"ours": middle - start, "baseline": time.perf_counter() - middle}
+    assert np.array_equal(np.flatnonzero(matches["known_period_ratio"].is_valid()), scores.index)
+    note = f"against overlaps on a 2-minute grid; both pair the same {len(scores):,} TCEs with a listed period"
+    return {
+        "work": f"match {len(tces):,} TCEs to {sum(map(len, lists)):,} objects",
+        **seconds,
+        "unit": "s",
+        "note": note,
+    }
+
+
 def run(data: Path, work: Path) -> list[dict]:
     tces = make_plan([data / "tables"], features=False).tces
     known = read_known_lists([str(next(data.glob(f"known/{pattern}"))) for pattern in KNOWN_LISTS])
-    results = []
+    results = [matching(rows, known) for rows in (tces.slice(0, TCE_COUNTS[0]), tces)]
     for count in TCE_COUNTS:
         scored, out, write_seconds = scored_rows(tces.slice(0, count)), work.resolve() / "report-out", []
         for _ in range(ROUNDS):
