@@ -18,3 +18,10 @@ class InputError(TessvetError):
 
     def __str__(self) -> str:
         return f"{self.name}: {self.cause}"
+
+
+def message_of(error: Exception) -> str:
+    """`/data/a.fits: No space left on device`, where Python would say `[Errno 28] ...`."""
+    if isinstance(error, OSError) and error.filename and error.strerror:
+        return f"{error.filename}: {error.strerror}"
+    return str(error)

@@ -1,4 +1,7 @@
+import signal
+import subprocess
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -59,6 +62,21 @@ def test_update_exits_with_0_when_not_ready_and_1_when_the_page_has_changed(tess
     add_table(archive.folder, 10)
     status, printed = tessvet("update")
     assert (status, "Outcome: not ready" in printed) == (0, True)
+
+
+def test_ctrl_c_during_a_download_says_so_and_a_rerun_finishes(tessvet, archive, store):
+    names = add_sector(archive.folder, 9)
+    archive.misbehave(names[0], "trickle", times=1)
+    command = [sys.executable, "-c", "from tessvet.cli import main; main()", "fetch", "--sector", "9"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        while process.poll() is None and not any(names[0] in path for path in archive.requests):
+            time.sleep(0.02)
+        process.send_signal(signal.SIGINT)
+        printed = process.communicate()[1]
+    assert (process.returncode, "Traceback" in printed) == (130, False)
+    assert printed.endswith("interrupted; run the command again to finish\n")
+    assert not [*Path(store).rglob(names[0]), *Path(store).rglob("*.partial")]
+    assert tessvet("fetch", "--sector", "9")[0] == 0
 
 
 def test_check_passes_on_an_archive_that_is_as_expected(tessvet, archive):

@@ -10,6 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tessvet.catalogue import report
 from tessvet.catalogue.verdicts import read_verdicts
+from tessvet.labels.user import read_user_labels, user_label
 from tests.catalogue.made_up import catalogued, series, tce, toi_list, unreadable
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
@@ -83,7 +84,7 @@ def test_sort_filter_open_mark_and_save(page, tmp_path):
     listed(page).nth(2).click()
     expect(page.locator("#panels canvas")).to_have_count(10)
     page.fill("#night", "2020-07-26")
-    expect(page.locator("#next-transit")).to_have_text("BJD 2459058.6543 ± 21 min")
+    expect(page.locator("#next-transit")).to_contain_text("BJD 2459058.6543 ± 21 min2020-07-28 03:42")
     page.get_by_role("button", name="candidate").click()
     page.fill("#note", NOTE)
     saved = save(page)
@@ -100,6 +101,8 @@ def test_sort_filter_open_mark_and_save(page, tmp_path):
         }
     ]
     assert read_verdicts(saved.encode(), "verdicts.csv")[0].note == NOTE
+    labels = [read_user_labels(saved.encode(), "verdicts.csv")]
+    assert [user_label(tce(2, period_days=days), labels) for days in (5.1235, 7.0)] == ["candidate", None]
 
 
 def test_the_keyboard_steps_through_every_kind_of_row_and_markup_stays_text(page, tmp_path):
@@ -189,6 +192,25 @@ def test_a_large_report_is_paged_and_keeps_the_plots_of_tois(page, tmp_path, mon
     expect(page.locator("#panels canvas")).to_have_count(11)
     page.click("#next")
     expect(page.locator("#panels")).to_contain_text("tessvet plot FOLDER 141-1-S1")
+
+
+def test_a_page_leads_to_the_signals_other_sectors_and_the_stars_other_signals(page, tmp_path):
+    rows = [tce(), tce(sector=2, p_planet=0.7), tce(number=2, period_days=7.7), tce(2, 2, period_days=5.0)]
+    catalogued(*rows, out=tmp_path)
+    page.goto((tmp_path / "report.html").as_uri() + "#1001-1-S1")
+    for link, tce_id in {"S2 0.70": "1001-1-S2", "7.7 d": "1001-2-S1", "3 d": "1001-1-S1"}.items():
+        page.get_by_role("button", name=link, exact=True).click()
+        expect(page.locator("#candidate-title")).to_have_text(f"TIC {tce_id}")
+
+
+def test_what_the_catalogue_lacks_is_said_at_the_top(page, tmp_path):
+    fetched = {"missing_files": {"a_lc.fits": {"cause": "404"}}, "fetch_notes": [MARKUP]}
+    catalogued(tce(status="unreadable", reason="b.fits: is cut off"), out=tmp_path, extra_summary=fetched)
+    page.goto((tmp_path / "report.html").as_uri())
+    expect(page.locator("#notices p")).to_contain_text(["No TOI list", "not be read", "not be fetched", MARKUP])
+    expect(page.locator("#counts b").first).to_have_text("1")
+    page.get_by_role("button", name="Unreadable (1)").click()
+    expect(listed(page)).to_have_text(["1001-1-S1"])
 
 
 @pytest.mark.parametrize("rows", [[], [unreadable("a.fits")], [tce(**series())]])

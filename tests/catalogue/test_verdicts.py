@@ -28,11 +28,15 @@ def test_the_stores_verdicts_reach_later_sectors_but_not_simulations(tmp_path):
 
 
 def test_a_typed_file_needs_only_ids_and_labels_and_its_last_line_counts(tmp_path):
-    (tmp_path / "verdicts.csv").write_text("TCE ID;Label\r\n1001-1-S1;planet\r\n1001-1-S1;False positive\r\n")
+    (tmp_path / "verdicts.csv").write_text("TCE ID;Label\r\n1001-1-S1;planet\r\nTIC 1001-1-s1;False positive\r\n")
     assert verdicts(catalogued(tce(), out=tmp_path)[0]) == {"1001-1-S1": "false_positive"}
 
 
-def test_an_unknown_label_stops_the_run_early(tmp_path):
-    (tmp_path / "verdicts.csv").write_text(HEADER + VERDICT.replace("binary", "maybe"))
-    with pytest.raises(InputError, match="line 2: the label 'maybe' is not one of planet"):
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [("1001-1-S1,maybe", "the label 'maybe' is not one of planet"), ("1001,planet", "'1001' is not an id")],
+)
+def test_a_line_that_cannot_be_used_stops_the_run_early(tmp_path, line, cause):
+    (tmp_path / "verdicts.csv").write_text(f"tce_id,label\n{line}\n")
+    with pytest.raises(InputError, match=f"line 2: {cause}"):
         check_out(str(tmp_path))

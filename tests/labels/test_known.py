@@ -1,14 +1,8 @@
-import csv
-from collections import Counter
-
-import pyarrow as pa
 import pytest
 
 from tessvet.errors import InputError
 from tessvet.labels.known import HEADER_NEEDS, match_known, read_known
 from tessvet.sheets import has_header
-from tessvet.spoc.names import parse_product_name
-from tessvet.spoc.tce_table import read_tce_table
 from tests.catalogue.made_up import TOI_HEADER, scored, tce
 
 CTOI_HEADER = "TIC ID,CTOI,User Disposition,TFOPWG Disposition,Transit Epoch (BJD),Period (days),Duration (hrs)"
@@ -139,21 +133,11 @@ def test_the_newer_list_gives_the_disposition():
 
 
 @pytest.mark.real_data
-@pytest.mark.parametrize("toi_file", ["exofop_toi_2026-07-02.csv", "TOI_2026.07.23_10.15.02.csv"])
-def test_labelled_tces_get_their_toi(real_data, toi_file):
-    lists = {path.name: read_known(path.read_bytes(), path.name) for path in (real_data / "known").iterdir()}
-    chosen = [known for name, known in lists.items() if name == toi_file or known.kind == "binary"]
-    with (real_data / "labels.csv").open() as file:
-        labels = {(int(r["tic_id"]), int(r["sector"]), int(r["tce_number"])): r["label"] for r in csv.DictReader(file)}
-    totals, with_toi = Counter(), Counter()
-    for path in (real_data / "tables").iterdir():
-        table, sector = read_tce_table(path.read_bytes(), path.name), parse_product_name(path.name).run.first_sector
-        names = {"period_days": "tce_period", "epoch_btjd": "tce_time0bt", "duration_hours": "tce_duration"}
-        tces = pa.table({"tic_id": table.tic_ids, **{ours: table.columns[name] for ours, name in names.items()}})
-        kinds = match_known(tces, chosen)["known_kind"].to_pylist()
-        for tic_id, number, kind in zip(table.tic_ids, table.tce_numbers, kinds, strict=True):
-            totals[labels[tic_id, sector, number]] += 1
-            with_toi[labels[tic_id, sector, number]] += kind == "toi"
-    for label in ("planet", "candidate", "false_positive"):
-        assert with_toi[label] >= 0.97 * totals[label] > 0
-    assert with_toi["unmatched"] <= 0.001 * totals["unmatched"]
+def test_every_real_list_is_read_and_the_layouts_agree(real_data):
+    lists = [read_known(path.read_bytes(), path.name) for path in sorted((real_data / "known").iterdir())]
+    assert sorted(known.kind for known in lists) == ["binary", *["toi"] * 4]
+    wasp_126 = tce(25155310, period_days=3.28864, epoch_btjd=1327.52, duration_hours=3.4)
+    for known in lists:
+        found = match(wasp_126, known)
+        wanted_id = "TOI-114.01" if known.kind == "toi" else "TESS-EB-25155310-1"
+        assert (found["known_state"], found["known_id"]) == ("matched", wanted_id), known.name

@@ -2,11 +2,13 @@
 
 import json
 import os
+import resource
 import shutil
 import signal
 import subprocess
 import sys
 from pathlib import Path
+from tempfile import gettempdir
 
 import pyarrow.parquet as pq
 import pytest
@@ -276,6 +278,33 @@ def test_killed_in_each_stage_in_turn_and_then_finished(archive, store, release,
     assert sum(count - 1 for name, count in archive.downloads.items() if name.endswith(".fits")) == 1  # the killed one
     assert not list(Path(store).rglob("*.partial"))
     assert all((folder / "summary.json").exists() for folder in Path(store).glob("catalogues/*/*/"))
+
+
+def test_a_full_disk_fails_the_run_in_one_line_and_a_rerun_finishes(archive, store, release, settings, expected):
+    release(9)
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, limits[1]))
+    try:
+        summary = steps.update(store, **settings)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert summary["runs"]["s0009-s0009"] == {"outcome": "failed", "reason": f"{gettempdir()}: File too large"}
+    assert not storage.list_files(f"{store}/catalogues")
+    assert outcomes(steps.update(store, **settings)) == ("complete", {9: "complete"})
+    assert_is_right(store, 9, expected)
+
+
+def test_classifying_a_sector_fetches_it_and_says_what_is_missing(archive, store, release, settings, expected):
+    late = release(9)["dvt"][0].name
+    archive.misbehave(late, 404, times=1)
+    options = {"sector": 9, "out": f"{store}/out", "store": store, "archive": archive.url, "model": settings["model"]}
+    for status, missing in (("partial", [late]), ("complete", [])):
+        catalogue = classify(**options)
+        summary = storage.read_json(f"{store}/out/summary.json")
+        assert (summary["status"], list(summary["missing_files"])) == (status, missing)
+    assert catalogue.select(COMPARED) == expected[9].select(COMPARED)
+    assert set(catalogue["known_state"].to_pylist()) == {"no_match"}
+    assert max(archive.downloads.values()) == 1
 
 
 @pytest.mark.services

@@ -72,7 +72,7 @@ FLAG_RULES = (
         "On momentum dumps",
         f"over {MOMENTUM_DUMP_SHARE:.0%} of the transits have a momentum dump in them",
         "momentum_dump_fraction",
-        "{}",
+        "share {}",
     ),
     FlagRule(
         "spacecraft_orbit",

@@ -38,11 +38,14 @@ def read_verdicts(data: bytes, name: str) -> list[Verdict]:
     for row, label in enumerate(labels):
         if label and label not in LABELS:
             raise sheet.error(row, f"the label {label!r} is not one of {', '.join(LABELS)}")
-    tce_ids, signal_ids, notes = (
-        [re.sub(f"^'(?={FORMULA_START})", "", text) for text in sheet.texts(column)]
-        for column in ("tce_id", "signal_id", "note")
-    )
+    notes = [re.sub(f"^'(?={FORMULA_START})", "", text) for text in sheet.texts("note")]
+    signal_ids = sheet.texts("signal_id")
+    # The report's heading, which people copy, is `TIC 261136679-1-S1`.
+    tce_ids = [re.sub(r"^TIC[\s-]*", "", text.upper()) for text in sheet.texts("tce_id")]
     tic_ids = [_star_in(signal_id or tce_id) for signal_id, tce_id in zip(signal_ids, tce_ids, strict=True)]
+    for row, tic_id in enumerate(tic_ids):
+        if tic_id is None and labels[row]:
+            raise sheet.error(row, f"{signal_ids[row] or tce_ids[row]!r} is not an id such as 261136679-1-S1")
     ephemerides = (
         [value if math.isfinite(value) else None for value in values.tolist()]
         for values in (

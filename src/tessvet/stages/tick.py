@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from typing import Any, Self
 
 from tessvet import storage
-from tessvet.errors import TessvetError
+from tessvet.errors import TessvetError, message_of
 from tessvet.spoc.names import SearchRun
 from tessvet.stages.discover import Manifest
 from tessvet.stages.layout import Layout
@@ -73,7 +73,7 @@ class Tick:
             raise
         except Exception as error:
             is_expected = isinstance(error, TessvetError | OSError)
-            reason = str(error) if is_expected else f"{type(error).__name__}: {error}"
+            reason = message_of(error) if is_expected else f"{type(error).__name__}: {error}"
             if not is_expected:
                 log.exception("%s failed", run)
             self.settle(run, {"outcome": "failed", "reason": reason})

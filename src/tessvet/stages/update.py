@@ -25,7 +25,7 @@ from tessvet import storage
 from tessvet.archive.client import ArchiveClient
 from tessvet.archive.settings import DEFAULT_ATTEMPTS, DEFAULT_CONNECTIONS, DEFAULT_TIMEOUT_SECONDS, ArchiveSettings
 from tessvet.catalogue.folder import VERDICTS
-from tessvet.errors import TessvetError, UsageError
+from tessvet.errors import TessvetError, UsageError, message_of
 from tessvet.spoc.names import SearchRun
 from tessvet.stages import publish, tidy
 from tessvet.stages.discover import discover
@@ -90,7 +90,7 @@ def begin_update(
         raise
     except Exception as error:
         with suppress(OSError):
-            tick.write_summary({}, error=str(error))
+            tick.write_summary({}, error=message_of(error))
         raise
     return {
         "tick": tick.id,

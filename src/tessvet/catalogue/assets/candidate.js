@@ -164,9 +164,12 @@ function showNextTransit(tce) {
   const orbits = Math.ceil((startJd - tce.epoch_bjd_tdb) / tce.period_days);
   const hasErrors = tce.epoch_err_days !== null && tce.period_err_days !== null;
   const minutes = 1440 * Math.hypot(tce.epoch_err_days, orbits * tce.period_err_days);
-  fill("next-transit", `BJD ${(tce.epoch_bjd_tdb + orbits * tce.period_days).toFixed(4)}`,
+  const transitBjd = tce.epoch_bjd_tdb + orbits * tce.period_days;
+  const calendar = new Date((transitBjd - UNIX_EPOCH_JD) * MS_PER_DAY).toJSON()?.slice(0, 16).replace("T", " ");
+  fill("next-transit", `BJD ${transitBjd.toFixed(4)}`,
     hasErrors ? ` ± ${rounded(minutes, 2)} min` : soft("The error is unknown: this ephemeris has none. Do not plan on it."),
-    hasErrors && minutes > 60 * tce.duration_hours && soft("That is longer than the transit."));
+    hasErrors && minutes > 60 * tce.duration_hours && soft("That is longer than the transit."),
+    calendar && soft(`${calendar}, barycentric: within 10 min of UTC.`));
 }
 
 function withError(value, error, digits) {
@@ -203,7 +206,13 @@ function starCard(tce) {
 
 function historyCard(tce) {
   const ticId = column("tic_id");
-  const others = allRows.filter((row) => tce.tic_id !== null && ticId(row) === tce.tic_id).map(column("tce_id")).filter((id) => id !== tce.tce_id);
+  const onStar = allRows.filter((row) => tce.signal_id && ticId(row) === tce.tic_id).map(rowView).filter((other) => other.signal_id);
+  const sightings = tce.signal_history?.split("; ").flatMap((entry, index) => {
+    const here = onStar.find((other) => other.signal_id === tce.signal_id && other.tce_id.endsWith(`-${entry.split(" ")[0]}`));
+    return [index ? "; " : " ", here ? tceLink(here.tce_id, entry) : entry];
+  });
+  // Rows are in order of score, so each signal is shown by its best TCE.
+  const others = onStar.filter((other) => other.signal_id !== tce.signal_id && other === onStar.find((first) => first.signal_id === other.signal_id));
   const links = Object.entries(LINK_NAMES).filter(([name]) => tce[name]).map(([name, text]) =>
     // A sandboxed frame cannot open a tab, so there the address is given to copy.
     (inFrame && !storageWorks
@@ -211,8 +220,8 @@ function historyCard(tce) {
       : make("p", {}, make("a", { href: tce[name], target: "_blank", rel: "noreferrer" }, text))));
   return card("History and links",
     tce.signal_id && soft(tce.signal_id),
-    tce.signal_history && make("p", { className: "small" }, `Scores: ${tce.signal_history}`),
-    others.length > 0 && make("p", { className: "small" }, "On this star:", others.slice(0, 12).flatMap((id) => [" ", tceLink(id)]),
-      others.length > 12 && ` and ${others.length - 12} more`),
+    sightings && make("p", { className: "small" }, "Scores:", sightings),
+    others.length > 0 && make("p", { className: "small" }, "Other signals on this star:",
+      others.flatMap((other, index) => [index ? "; " : " ", tceLink(other.tce_id, `${rounded(other.period_days, 4)} d`)])),
     links);
 }

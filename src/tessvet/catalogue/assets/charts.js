@@ -21,7 +21,7 @@ function addChart(parent, { title, x, traces, xLabel, yLabel, height, className 
   const box = make("div");
   parent.append(make("figure", { className: `card ${className}` }, make("figcaption", {}, make("b", {}, title), keys), box));
   const tickLabels = (scale) => (_, ticks) =>
-    ticks.map((tick) => (tick === null || (scale?.distr === 3 && !/^[0.]*1[0]*$/.test(rounded(tick))) ? "" : rounded(tick, 6)));
+    ticks.map((tick) => (tick === null || (scale?.distr === 3 && !/^[0.]*[13]0*$/.test(rounded(tick))) ? "" : rounded(tick, 6)));
   const labelWidth = (_, labels) => 10 + 6.5 * Math.max(3, ...(labels ?? []).map((label) => label.length));
   const options = {
     width: 300,

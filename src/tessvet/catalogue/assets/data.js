@@ -76,6 +76,6 @@ function definitions(pairs) {
   return pairs.filter(([, value]) => value).flatMap(([name, value]) => [make("dt", {}, name), make("dd", {}, value)]);
 }
 
-function tceLink(tceId) {
-  return make("button", { className: "link", onclick: () => openCandidate(rowOfTce(tceId)) }, tceId);
+function tceLink(tceId, text = tceId) {
+  return make("button", { className: "link", title: tceId, onclick: () => openCandidate(rowOfTce(tceId)) }, text);
 }

@@ -4,6 +4,8 @@ const { summary } = page;
 const TIER_COLOURS = { other: "#aab3bd", unscored: "#5b6673", binary: "#c9473d", flagged: "#e69a1f", clean: "#15946c" };
 const LIST_KINDS = { toi: "TOIs", ctoi: "community candidates", binary: "binaries" };
 const MAX_LISTED = 300;
+// A few real TCEs have a MES of millions, which would flatten all the others.
+const MAX_MES_DRAWN = 2000;
 
 function reportTitle() {
   const runs = summary.search_runs.map((run) => [...new Set(run.match(/\d+/g).map(Number))].join("–"));
@@ -15,10 +17,13 @@ function reportTitle() {
 function showOverview() {
   fill("title", reportTitle(), summary.simulated > 0 && " (simulated)");
   document.title = `${reportTitle()} · tessvet`;
+  const missingCount = Object.keys(summary.missing_files ?? {}).length;
   const notices = [
     summary.simulated > 0 && `${count(summary.simulated)} of these TCEs are simulated. They borrow real TIC numbers, so they are not matched to known objects.`,
     summary.likely_planets_not_checked > summary.simulated && "No TOI list was at hand, so new and known planets are not told apart. Give one with --known.",
-    summary.unreadable > 0 && `${count(summary.unreadable)} of the input files could not be read. They are listed under “Not scored”.`,
+    summary.unreadable > 0 && `${count(summary.unreadable)} of the input files could not be read. They are listed under “Unreadable”.`,
+    missingCount > 0 && `${count(missingCount)} of the files could not be fetched, so some TCEs lack a light curve or DV results. summary.json names them.`,
+    ...(summary.fetch_notes ?? []).map((note) => `From the archive: ${note}.`),
   ];
   fill("notices", present(notices).map((text) => make("p", { className: "notice" }, text)));
   const checked = summary.likely_planets_not_checked === 0;
@@ -46,10 +51,10 @@ function drawPeriodAgainstMes() {
   const rows = allRows.filter((row) => period(row) > 0 && mes(row) > 0).sort((a, b) => period(a) - period(b));
   if (!rows.length) return;
   const traces = Object.entries(TIER_COLOURS).filter(([name]) => summary.tiers[name]).map(([name, colour]) =>
-    ({ label: name, colour, size: rows.length > 3000 ? 2 : 4, values: rows.map((row) => (tier(row) === name ? mes(row) : null)) }));
+    ({ label: name, colour, size: rows.length > 3000 ? 2 : 4, values: rows.map((row) => (tier(row) === name ? Math.min(mes(row), MAX_MES_DRAWN) : null)) }));
   const logarithmic = { distr: 3, range: (_, low, high) => [low / 1.2, high * 1.2] };
   addChart(byId("overview-charts"), {
-    title: "Period and MES", x: rows.map(period), traces, xLabel: "period, days", yLabel: "MES", height: 180,
+    title: "Period and MES", x: rows.map(period), traces, xLabel: "period, days", yLabel: `MES, capped at ${count(MAX_MES_DRAWN)}`, height: 180,
     scales: { x: logarithmic, y: logarithmic }, onPick: (index) => openCandidate(rows[index]),
   });
 }

@@ -7,6 +7,7 @@ const VIEWS = {
   "Likely planets": isLikely,
   "TOIs": (row) => column("known_kind")(row) === "toi",
   "Not scored": (row) => column("p_planet")(row) === null,
+  "Unreadable": (row) => column("status")(row) === "unreadable",
   "All": () => true,
 };
 const knownText = (tce) => present([tce.known_id, tce.known_disposition, tce.known_state !== "matched" && KNOWN_STATES[tce.known_state]]).join(" · ");
