@@ -8,23 +8,16 @@ from components import component
 
 
 @component
-def plan_sector(store: str, paths: list[str], candidates: str, out: str, model: str, shard_count: int) -> NamedTuple(
-    "Planned", work=str, out=str, model=str, shards=list[str]
-):  # type: ignore[valid-type]
+def plan_sector(
+    store: str, paths: list[str], candidates: str, known: list[str], out: str, model: str, shard_count: int
+) -> NamedTuple("Planned", work=str, out=str, model=str, shards=list[str]):  # type: ignore[valid-type]
     """List the files, read the tables, and pin the model."""
-    from tessvet import storage
-    from tessvet.errors import UsageError
-    from tessvet.stages.layout import Layout
-    from tessvet.stages.model import pin_model
-    from tessvet.stages.plan import write_plan
-    from tessvet.stages.tick import new_tick_id
-    from tessvet.stages.update import MAX_SHARDS
+    from tessvet.stages.sector import begin_sector
 
-    if not paths or not 1 <= shard_count <= MAX_SHARDS:
-        raise UsageError(f"paths must name at least one folder or file, and shard_count be from 1 to {MAX_SHARDS}")
-    pinned, name = pin_model(model, store), new_tick_id()
-    work = write_plan(paths, storage.join(Layout(store).all_work, name), candidates=candidates or None)
-    return work, out or storage.join(store, "classified", name), pinned, [str(shard) for shard in range(shard_count)]
+    begun = begin_sector(
+        store, paths, candidates=candidates, known=known, out=out, model=model, shard_count=shard_count
+    )
+    return begun["work"], begun["out"], begun["model"], begun["shards"]
 
 
 @component
@@ -50,11 +43,10 @@ def write_catalogue(
     from pathlib import Path
 
     from tessvet import storage
-    from tessvet.stages.classify import catalogue_shards
+    from tessvet.stages.sector import finish_sector
 
-    summary = catalogue_shards(work, shard_count, out, model=model, store=store, known=known)
+    summary = finish_sector(store, work, known=known, out=out, model=model, shard_count=shard_count)
     Path(report.path).write_bytes(storage.read_bytes(storage.join(out, "report.html")))
     for name in ("tces", "likely_planets", "new_candidates", "unreadable"):
         counts.log_metric(name, summary[name])
-    storage.remove(work)
     return out

@@ -20,11 +20,14 @@ def begin_training(
     seed: int,
     candidate_weight: float,
     near_misses: str,
+    average: str,
+    model_name: str,
     shard_count: int,
 ) -> NamedTuple("Begun", work=str, shards=list[str]):  # type: ignore[valid-type]
-    """Check the settings and list the data."""
-    from tessvet.stages import train
+    """Check the settings and the registry, and list the data."""
+    from tessvet.stages import register, train
 
+    register.check_registry(store, model_name)
     begun = train.begin_training(
         store,
         data,
@@ -37,6 +40,7 @@ def begin_training(
         seed=seed,
         candidate_weight=candidate_weight,
         near_misses=near_misses,
+        average=average,
         shard_count=shard_count,
     )
     return begun["work"], begun["shards"]

@@ -35,9 +35,12 @@ print(*project['dependencies'], *project['optional-dependencies']['pipelines'], 
  && ./pip-install --requirement requirements.txt
 COPY LICENSE README.md images/compile_kernels.py ./
 COPY src src
-# Machine code for any processor of this architecture, read from where the build leaves it.
-ENV NUMBA_CPU_NAME=generic NUMBA_CACHE_LOCATOR_CLASSES=tessvet.views.compiled.ReadOnlyCacheLocator
-RUN --mount=type=secret,id=ca ./pip-install --no-deps . && HOME=/root python compile_kernels.py
+# Machine code for any processor of this architecture, since a cluster's nodes differ.
+ENV NUMBA_CPU_NAME=generic
+RUN --mount=type=secret,id=ca ./pip-install --no-deps . \
+ && HOME=/root NUMBA_CACHE_DIR=/opt/tessvet/kernels LOKY_MAX_CPU_COUNT=1 python compile_kernels.py
+COPY images/kernel_cache.py ./
+ENV PYTHONPATH=/opt/tessvet NUMBA_CACHE_DIR=/tmp/kernels NUMBA_CACHE_LOCATOR_CLASSES=kernel_cache.Locator
 # For the registration Job.
 COPY components components
 COPY pipelines pipelines

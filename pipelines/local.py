@@ -1,27 +1,54 @@
-"""Run a compiled pipeline on this machine, with each task as a process.
+"""Run a compiled pipeline on this machine, with each task as a process, and print its output.
 
 python -m pipelines.local sector '{"paths": ["my-files"], "store": "tessvet-store", "model": "bundled"}'
 """
 
+import argparse
 import json
 import sys
 import warnings
 from pathlib import Path
 from typing import Any
 
+import yaml
 from kfp import components, local
 
-from pipelines import COMPILED
-
-ARTIFACTS = Path("local_outputs")
+from pipelines import COMPILED, read_compiled
 
 
-def run_pipeline(name: str, arguments: dict[str, Any], artifacts: Path) -> str:
-    """Returns the pipeline's output. KFP leaves `print` patched after a parallel loop, so print with sys.stdout."""
+def run_pipeline(documents: list[dict[str, Any]], arguments: dict[str, Any], artifacts: Path) -> str:
+    """Returns the pipeline's output. After a parallel loop, KFP leaves `print` and the root logger patched."""
     warnings.filterwarnings("ignore", "You may be attemping to run a task that uses custom or non-Python base image")
+    warnings.filterwarnings("ignore", ".* no effect in the current local runner")
     local.init(runner=local.SubprocessRunner(use_venv=False), pipeline_root=str(artifacts.resolve()))
-    return str(components.load_component_from_file(str(COMPILED / f"{name}.yaml"))(**arguments).output)
+    return str(components.load_component_from_text(yaml.safe_dump_all(documents))(**arguments).output)
+
+
+def for_this_machine(name: str) -> list[dict[str, Any]]:
+    """Nothing pre-empts a process here, so retries would only hold a message back for minutes."""
+    spec, platform = read_compiled(name)
+    for graph in [spec["root"], *spec["components"].values()]:
+        for task in graph.get("dag", {}).get("tasks", {}).values():
+            task.pop("retryPolicy", None)
+    # KFP puts this interpreter's path into a shell line, where a space would split it.
+    for executor in spec["deploymentSpec"]["executors"].values():
+        command = executor["container"]["command"]
+        command[2] = command[2].replace(" python3 ", " 'python3' ")
+    return [spec, platform]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("pipeline", choices=sorted(path.stem for path in COMPILED.glob("*.yaml")))
+    parser.add_argument("arguments", type=json.loads, help="the form's fields, as a JSON object")
+    parser.add_argument("--artifacts", type=Path, default="local_outputs", help="the folder for what the UI would show")
+    options = parser.parse_args()
+    try:
+        output = run_pipeline(for_this_machine(options.pipeline), options.arguments, options.artifacts)
+    except (RuntimeError, TypeError) as error:  # a task failed, and has said why; or a field is wrong
+        sys.exit(str(error))
+    sys.stdout.write(f"\n{output}\n")
 
 
 if __name__ == "__main__":
-    sys.stdout.write(run_pipeline(sys.argv[1], json.loads(sys.argv[2]), ARTIFACTS) + "\n")
+    main()

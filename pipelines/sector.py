@@ -6,6 +6,13 @@ from components import sector as steps
 from pipelines.pods import CHAMPION, DEFAULT_STORE, SHARD, WHOLE_RUN, pod
 
 
+# A pipeline of its own, because kfp.local cannot loop over a task's named output.
+@dsl.pipeline(name="make-views")
+def make_views(store: str, work: str, model: str, shards: list[str], shard_count: int) -> None:
+    with dsl.ParallelFor(shards, name="each-shard") as shard:
+        pod(steps.preprocess_shard(store=store, work=work, model=model, shard=shard, shard_count=shard_count), SHARD)
+
+
 @dsl.pipeline(name="tessvet-sector")
 def sector(
     paths: list[str],
@@ -31,12 +38,11 @@ def sector(
         The catalogue's folder.
     """
     plan = steps.plan_sector(
-        store=store, paths=paths, candidates=candidates, out=out, model=model, shard_count=shard_count
+        store=store, paths=paths, candidates=candidates, known=known, out=out, model=model, shard_count=shard_count
     )
     pod(plan, WHOLE_RUN)
     shared = {"store": store, "shard_count": shard_count, "work": plan.outputs["work"], "model": plan.outputs["model"]}
-    with dsl.ParallelFor(plan.outputs["shards"], name="each-shard") as shard:
-        views = pod(steps.preprocess_shard(shard=shard, **shared), SHARD)
+    views = make_views(shards=plan.outputs["shards"], **shared).set_caching_options(False)
     written = pod(steps.write_catalogue(out=plan.outputs["out"], known=known, **shared), WHOLE_RUN).after(views)
     folder: str = written.outputs["Output"]
     return folder

@@ -7,11 +7,18 @@ from components import training as steps
 from pipelines.pods import DEFAULT_STORE, MODEL_NAME, SHARD, SMALL, TRAINING, WHOLE_RUN, pod, with_gpus
 
 
-# These two are pipelines of their own, because a task cannot wait for one that is inside a condition.
+# The loops are pipelines of their own: a task cannot wait for one that is inside a condition, and kfp.local cannot
+# loop over a task's named output.
 @dsl.pipeline(name="simulate")
 def simulate(simulations: dict, shards: list[str], count: int, shard_count: int) -> None:  # type: ignore[type-arg]
     with dsl.If(count > 0, name="stars-are-asked-for"), dsl.ParallelFor(shards, name="each-simulation-shard") as shard:
         pod(sources.simulate_shard(simulations=simulations, shard=shard, shard_count=shard_count), SHARD)
+
+
+@dsl.pipeline(name="make-views")
+def make_views(work: str, shards: list[str]) -> None:
+    with dsl.ParallelFor(shards, name="each-shard") as shard:
+        pod(steps.training_views_shard(work=work, shard=shard), SHARD)
 
 
 @dsl.pipeline(name="train-folds")
@@ -28,7 +35,7 @@ def training(
     sectors: list[int] = [],
     known: list[str] = [],
     labels: list[str] = [],
-    simulated_stars: int = 10_000,
+    simulated_stars: int = 0,
     injected_stars: int = 0,
     hosts: list[str] = [],
     simulation_seed: int = 0,
@@ -39,6 +46,7 @@ def training(
     seed: int = 0,
     candidate_weight: float = 0.5,
     near_misses: str = "noise",
+    average: str = "mean",
     gpus: int = 0,
     folds_per_pod: int = 1,
     shard_count: int = 4,
@@ -53,7 +61,7 @@ def training(
         sectors: Real sectors to download and label from the archive's known lists, as in [14, 15]. About 7 GB each.
         known: TOI, community-candidate or eclipsing-binary lists that label real TCEs and are masked in hosts.
         labels: Your own CSV files of labels, which add to the lists and overrule them.
-        simulated_stars: Stars to simulate from nothing; each gives about one TCE. 0 for none.
+        simulated_stars: Stars to simulate from nothing; each gives about one TCE. With no source at all, 10,000.
         injected_stars: Stars to make by injecting signals into the hosts. 0 for none.
         hosts: Folders of real light curves to inject into, with the TCE tables whose signals to mask.
         simulation_seed: The same seed gives the same simulated and injected stars, from 0 to 9998.
@@ -64,6 +72,7 @@ def training(
         seed: The same seed gives the same split and the same weights.
         candidate_weight: Weight of an undecided candidate as a planet, from 0 to 1.
         near_misses: What a TCE that only just misses a true signal is: noise, count (as that signal) or leave_out.
+        average: How the folds' scores are joined: mean or median.
         gpus: GPUs for each training pod. 0 trains on CPUs.
         folds_per_pod: Folds that share one pod and its GPUs.
         shard_count: Pods that share simulation and preprocessing, from 1 to 64.
@@ -102,11 +111,12 @@ def training(
         seed=seed,
         candidate_weight=candidate_weight,
         near_misses=near_misses,
+        average=average,
+        model_name=model_name,
         shard_count=shard_count,
     )
     work = pod(begun, WHOLE_RUN).after(simulated).outputs["work"]
-    with dsl.ParallelFor(begun.outputs["shards"], name="each-shard") as shard:
-        views = pod(steps.training_views_shard(work=work, shard=shard), SHARD)
+    views = make_views(work=work, shards=begun.outputs["shards"]).set_caching_options(False)
     examples = pod(steps.assemble_examples(work=work, folds_per_pod=folds_per_pod), WHOLE_RUN).after(views)
     trained = train_folds(work=work, groups=examples.outputs["groups"], gpus=gpus).set_caching_options(False)
     built = pod(steps.build_model(work=work), WHOLE_RUN).after(trained)

@@ -89,6 +89,18 @@ def running_mlflow(folder, s3_env, host="127.0.0.1"):
         yield f"http://{host}:{port}"
 
 
+@contextmanager
+def using(variables):
+    """Point this process and its children at servers."""
+    import s3fs
+
+    with pytest.MonkeyPatch.context() as patch:
+        for name, value in variables.items():
+            patch.setenv(name, value)
+        s3fs.S3FileSystem.clear_instance_cache()
+        yield
+
+
 @pytest.fixture(scope="session")
 def s3_server(tmp_path_factory):
     with running_s3(tmp_path_factory.mktemp("s3")) as env:
@@ -98,14 +110,10 @@ def s3_server(tmp_path_factory):
 
 
 @pytest.fixture
-def s3_store(s3_server, monkeypatch):
+def s3_store(s3_server):
     """An empty prefix on the S3 server, with the environment set to reach it."""
-    import s3fs
-
-    for name, value in s3_server.items():
-        monkeypatch.setenv(name, value)
-    s3fs.S3FileSystem.clear_instance_cache()
-    return f"s3://tessvet/{uuid.uuid4().hex[:8]}"
+    with using(s3_server):
+        yield f"s3://tessvet/{uuid.uuid4().hex[:8]}"
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-# The account of the scheduled runs. tessvet never calls Kubernetes: these rights are for Argo and KFP's launcher.
+# The account of the scheduled runs. tessvet never calls Kubernetes: these rights are for Argo and KFP.
 apiVersion: v1
 kind: ServiceAccount
 metadata: {name: tessvet}
@@ -8,6 +8,7 @@ kind: Role
 metadata: {name: tessvet}
 rules:
   - {apiGroups: [argoproj.io], resources: [workflowtaskresults], verbs: [create, patch]}
+  - {apiGroups: [""], resources: [pods], verbs: [get]}
   - {apiGroups: [""], resources: [configmaps], resourceNames: [kfp-launcher], verbs: [get]}
   - {apiGroups: [""], resources: [secrets], resourceNames: [mlpipeline-minio-artifact], verbs: [get]}
 ---

@@ -19,7 +19,6 @@ spec:
         - name: register
           image: localhost/tessvet
           command: [python, -m, pipelines.register]
-          workingDir: /opt/tessvet
           envFrom:
             - configMapRef: {name: tessvet}
             - secretRef: {name: tessvet-s3}

@@ -22,15 +22,15 @@ components:
           inputs:
             parameters:
               model:
-                componentInputParameter: pipelinechannel--plan-sector-model
+                componentInputParameter: pipelinechannel--model
               shard:
-                componentInputParameter: pipelinechannel--plan-sector-shards-loop-item
+                componentInputParameter: pipelinechannel--shards-loop-item
               shard_count:
                 componentInputParameter: pipelinechannel--shard_count
               store:
                 componentInputParameter: pipelinechannel--store
               work:
-                componentInputParameter: pipelinechannel--plan-sector-work
+                componentInputParameter: pipelinechannel--work
           retryPolicy:
             backoffDuration: 10s
             backoffFactor: 2.0
@@ -40,17 +40,53 @@ components:
             name: preprocess-shard
     inputDefinitions:
       parameters:
-        pipelinechannel--plan-sector-model:
-          parameterType: STRING
-        pipelinechannel--plan-sector-shards:
-          parameterType: LIST
-        pipelinechannel--plan-sector-shards-loop-item:
-          parameterType: STRING
-        pipelinechannel--plan-sector-work:
+        pipelinechannel--model:
           parameterType: STRING
         pipelinechannel--shard_count:
           parameterType: NUMBER_INTEGER
+        pipelinechannel--shards:
+          parameterType: LIST
+        pipelinechannel--shards-loop-item:
+          parameterType: STRING
         pipelinechannel--store:
+          parameterType: STRING
+        pipelinechannel--work:
+          parameterType: STRING
+  comp-make-views:
+    dag:
+      tasks:
+        for-loop-1:
+          componentRef:
+            name: comp-for-loop-1
+          inputs:
+            parameters:
+              pipelinechannel--model:
+                componentInputParameter: model
+              pipelinechannel--shard_count:
+                componentInputParameter: shard_count
+              pipelinechannel--shards:
+                componentInputParameter: shards
+              pipelinechannel--store:
+                componentInputParameter: store
+              pipelinechannel--work:
+                componentInputParameter: work
+          parameterIterator:
+            itemInput: pipelinechannel--shards-loop-item
+            items:
+              inputParameter: pipelinechannel--shards
+          taskInfo:
+            name: each-shard
+    inputDefinitions:
+      parameters:
+        model:
+          parameterType: STRING
+        shard_count:
+          parameterType: NUMBER_INTEGER
+        shards:
+          parameterType: LIST
+        store:
+          parameterType: STRING
+        work:
           parameterType: STRING
   comp-plan-sector:
     executorLabel: exec-plan-sector
@@ -58,6 +94,8 @@ components:
       parameters:
         candidates:
           parameterType: STRING
+        known:
+          parameterType: LIST
         model:
           parameterType: STRING
         out:
@@ -142,21 +180,14 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef plan_sector(store: str, paths: list[str], candidates: str, out:\
-          \ str, model: str, shard_count: int) -> NamedTuple(\n    \"Planned\", work=str,\
-          \ out=str, model=str, shards=list[str]\n):  # type: ignore[valid-type]\n\
+          \ *\n\ndef plan_sector(\n    store: str, paths: list[str], candidates: str,\
+          \ known: list[str], out: str, model: str, shard_count: int\n) -> NamedTuple(\"\
+          Planned\", work=str, out=str, model=str, shards=list[str]):  # type: ignore[valid-type]\n\
           \    \"\"\"List the files, read the tables, and pin the model.\"\"\"\n \
-          \   from tessvet import storage\n    from tessvet.errors import UsageError\n\
-          \    from tessvet.stages.layout import Layout\n    from tessvet.stages.model\
-          \ import pin_model\n    from tessvet.stages.plan import write_plan\n   \
-          \ from tessvet.stages.tick import new_tick_id\n    from tessvet.stages.update\
-          \ import MAX_SHARDS\n\n    if not paths or not 1 <= shard_count <= MAX_SHARDS:\n\
-          \        raise UsageError(f\"paths must name at least one folder or file,\
-          \ and shard_count be from 1 to {MAX_SHARDS}\")\n    pinned, name = pin_model(model,\
-          \ store), new_tick_id()\n    work = write_plan(paths, storage.join(Layout(store).all_work,\
-          \ name), candidates=candidates or None)\n    return work, out or storage.join(store,\
-          \ \"classified\", name), pinned, [str(shard) for shard in range(shard_count)]\n\
-          \n"
+          \   from tessvet.stages.sector import begin_sector\n\n    begun = begin_sector(\n\
+          \        store, paths, candidates=candidates, known=known, out=out, model=model,\
+          \ shard_count=shard_count\n    )\n    return begun[\"work\"], begun[\"out\"\
+          ], begun[\"model\"], begun[\"shards\"]\n\n"
         image: localhost/tessvet:0.1.0
         resources:
           cpuLimit: 2.0
@@ -223,12 +254,12 @@ deploymentSpec:
           \ int,\n    out: str,\n    model: str,\n    known: list[str],\n    report:\
           \ Output[HTML],\n    counts: Output[Metrics],\n) -> str:\n    \"\"\"Score\
           \ every TCE and write the catalogue. Returns its folder.\"\"\"\n    from\
-          \ pathlib import Path\n\n    from tessvet import storage\n    from tessvet.stages.classify\
-          \ import catalogue_shards\n\n    summary = catalogue_shards(work, shard_count,\
-          \ out, model=model, store=store, known=known)\n    Path(report.path).write_bytes(storage.read_bytes(storage.join(out,\
+          \ pathlib import Path\n\n    from tessvet import storage\n    from tessvet.stages.sector\
+          \ import finish_sector\n\n    summary = finish_sector(store, work, known=known,\
+          \ out=out, model=model, shard_count=shard_count)\n    Path(report.path).write_bytes(storage.read_bytes(storage.join(out,\
           \ \"report.html\")))\n    for name in (\"tces\", \"likely_planets\", \"\
           new_candidates\", \"unreadable\"):\n        counts.log_metric(name, summary[name])\n\
-          \    storage.remove(work)\n    return out\n\n"
+          \    return out\n\n"
         image: localhost/tessvet:0.1.0
         resources:
           cpuLimit: 2.0
@@ -252,35 +283,32 @@ root:
             outputParameterKey: Output
             producerSubtask: write-catalogue
     tasks:
-      for-loop-1:
+      make-views:
+        cachingOptions: {}
         componentRef:
-          name: comp-for-loop-1
+          name: comp-make-views
         dependentTasks:
         - plan-sector
         inputs:
           parameters:
-            pipelinechannel--plan-sector-model:
+            model:
               taskOutputParameter:
                 outputParameterKey: model
                 producerTask: plan-sector
-            pipelinechannel--plan-sector-shards:
+            shard_count:
+              componentInputParameter: shard_count
+            shards:
               taskOutputParameter:
                 outputParameterKey: shards
                 producerTask: plan-sector
-            pipelinechannel--plan-sector-work:
+            store:
+              componentInputParameter: store
+            work:
               taskOutputParameter:
                 outputParameterKey: work
                 producerTask: plan-sector
-            pipelinechannel--shard_count:
-              componentInputParameter: shard_count
-            pipelinechannel--store:
-              componentInputParameter: store
-        parameterIterator:
-          itemInput: pipelinechannel--plan-sector-shards-loop-item
-          items:
-            inputParameter: pipelinechannel--plan-sector-shards
         taskInfo:
-          name: each-shard
+          name: make-views
       plan-sector:
         cachingOptions: {}
         componentRef:
@@ -289,6 +317,8 @@ root:
           parameters:
             candidates:
               componentInputParameter: candidates
+            known:
+              componentInputParameter: known
             model:
               componentInputParameter: model
             out:
@@ -311,7 +341,7 @@ root:
         componentRef:
           name: comp-write-catalogue
         dependentTasks:
-        - for-loop-1
+        - make-views
         - plan-sector
         inputs:
           parameters:

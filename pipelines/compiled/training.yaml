@@ -3,6 +3,7 @@
 # Description: Train an ensemble on any mix of stored data, real sectors, simulations and injections, and register it.
 # Inputs:
 #    archive: str [Default: '']
+#    average: str [Default: 'mean']
 #    candidate_weight: float [Default: 0.5]
 #    classes: list [Default: []]
 #    data: list [Default: []]
@@ -20,7 +21,7 @@
 #    sectors: list [Default: []]
 #    seed: int [Default: 0.0]
 #    shard_count: int [Default: 4.0]
-#    simulated_stars: int [Default: 10000.0]
+#    simulated_stars: int [Default: 0.0]
 #    simulation_seed: int [Default: 0.0]
 #    store: str [Default: 's3://tessvet/store']
 # Outputs:
@@ -44,6 +45,8 @@ components:
     executorLabel: exec-begin-training
     inputDefinitions:
       parameters:
+        average:
+          parameterType: STRING
         candidate_weight:
           parameterType: NUMBER_DOUBLE
         classes:
@@ -58,6 +61,8 @@ components:
           parameterType: LIST
         labels:
           parameterType: LIST
+        model_name:
+          parameterType: STRING
         near_misses:
           parameterType: STRING
         preset:
@@ -268,9 +273,9 @@ components:
           inputs:
             parameters:
               shard:
-                componentInputParameter: pipelinechannel--begin-training-shards-loop-item
+                componentInputParameter: pipelinechannel--shards-loop-item
               work:
-                componentInputParameter: pipelinechannel--begin-training-work
+                componentInputParameter: pipelinechannel--work
           retryPolicy:
             backoffDuration: 10s
             backoffFactor: 2.0
@@ -280,11 +285,11 @@ components:
             name: training-views-shard
     inputDefinitions:
       parameters:
-        pipelinechannel--begin-training-shards:
+        pipelinechannel--shards:
           parameterType: LIST
-        pipelinechannel--begin-training-shards-loop-item:
+        pipelinechannel--shards-loop-item:
           parameterType: STRING
-        pipelinechannel--begin-training-work:
+        pipelinechannel--work:
           parameterType: STRING
   comp-for-loop-2:
     dag:
@@ -384,6 +389,30 @@ components:
         pipelinechannel--groups-loop-item:
           parameterType: STRING
         pipelinechannel--work:
+          parameterType: STRING
+  comp-make-views:
+    dag:
+      tasks:
+        for-loop-1:
+          componentRef:
+            name: comp-for-loop-1
+          inputs:
+            parameters:
+              pipelinechannel--shards:
+                componentInputParameter: shards
+              pipelinechannel--work:
+                componentInputParameter: work
+          parameterIterator:
+            itemInput: pipelinechannel--shards-loop-item
+            items:
+              inputParameter: pipelinechannel--shards
+          taskInfo:
+            name: each-shard
+    inputDefinitions:
+      parameters:
+        shards:
+          parameterType: LIST
+        work:
           parameterType: STRING
   comp-plan-simulations:
     executorLabel: exec-plan-simulations
@@ -580,16 +609,17 @@ deploymentSpec:
           \ *\n\ndef begin_training(\n    store: str,\n    data: list[str],\n    known:\
           \ list[str],\n    labels: list[str],\n    preset: str,\n    classes: list[int],\n\
           \    folds: int,\n    epochs: int,\n    seed: int,\n    candidate_weight:\
-          \ float,\n    near_misses: str,\n    shard_count: int,\n) -> NamedTuple(\"\
-          Begun\", work=str, shards=list[str]):  # type: ignore[valid-type]\n    \"\
-          \"\"Check the settings and list the data.\"\"\"\n    from tessvet.stages\
-          \ import train\n\n    begun = train.begin_training(\n        store,\n  \
-          \      data,\n        known=known,\n        labels=labels,\n        preset=preset,\n\
-          \        classes=[int(count) for count in classes],  # lists hold floats\n\
-          \        folds=folds,\n        epochs=epochs,\n        seed=seed,\n    \
-          \    candidate_weight=candidate_weight,\n        near_misses=near_misses,\n\
-          \        shard_count=shard_count,\n    )\n    return begun[\"work\"], begun[\"\
-          shards\"]\n\n"
+          \ float,\n    near_misses: str,\n    average: str,\n    model_name: str,\n\
+          \    shard_count: int,\n) -> NamedTuple(\"Begun\", work=str, shards=list[str]):\
+          \  # type: ignore[valid-type]\n    \"\"\"Check the settings and the registry,\
+          \ and list the data.\"\"\"\n    from tessvet.stages import register, train\n\
+          \n    register.check_registry(store, model_name)\n    begun = train.begin_training(\n\
+          \        store,\n        data,\n        known=known,\n        labels=labels,\n\
+          \        preset=preset,\n        classes=[int(count) for count in classes],\
+          \  # lists hold floats\n        folds=folds,\n        epochs=epochs,\n \
+          \       seed=seed,\n        candidate_weight=candidate_weight,\n       \
+          \ near_misses=near_misses,\n        average=average,\n        shard_count=shard_count,\n\
+          \    )\n    return begun[\"work\"], begun[\"shards\"]\n\n"
         image: localhost/tessvet:0.1.0
         resources:
           cpuLimit: 2.0
@@ -695,17 +725,11 @@ deploymentSpec:
           \ list[str], known: list[str]) -> NamedTuple(\n    \"Fetched\", data=list[str],\
           \ known=list[str]\n):  # type: ignore[valid-type]\n    \"\"\"Download real\
           \ sectors and the known lists, and add their places to the user's own.\"\
-          \"\"\n    import logging\n\n    from tessvet import storage\n    from tessvet.spoc.names\
-          \ import SearchRun\n    from tessvet.stages.fetch import fetch_run\n   \
-          \ from tessvet.stages.layout import Layout\n\n    logging.getLogger(\"httpx\"\
-          ).setLevel(logging.WARNING)  # or it logs each of thousands of requests\n\
-          \    layout = Layout(storage.absolute(store))\n    for run in [SearchRun.parse(str(sector).removesuffix(\"\
-          .0\")) for sector in sectors]:  # lists hold floats\n        fetched = fetch_run(run,\
-          \ store=store, archive=archive or None)\n        # Folders, since the names\
-          \ of a sector's files are too many for a parameter.\n        folders = [layout.dv_files(run),\
-          \ layout.light_curves(run.first_sector)]\n        data, known = [*data,\
-          \ fetched.paths[0], *filter(storage.exists, folders)], [*known, *fetched.known]\n\
-          \    return list(dict.fromkeys(data)), list(dict.fromkeys(known))\n\n"
+          \"\"\n    import logging\n\n    from tessvet.stages import training_data\n\
+          \n    logging.getLogger(\"httpx\").setLevel(logging.WARNING)  # or it logs\
+          \ each of thousands of requests\n    fetched_data, fetched_known = training_data.fetch_sectors(store,\
+          \ sectors, archive)\n    return data + fetched_data, known + fetched_known\n\
+          \n"
         image: localhost/tessvet:0.1.0
         resources:
           cpuLimit: 1.0
@@ -739,32 +763,14 @@ deploymentSpec:
           \  simulated_stars: int,\n    injected_stars: int,\n    hosts: list[str],\n\
           \    known: list[str],\n    seed: int,\n    preset: str,\n    shard_count:\
           \ int,\n) -> NamedTuple(\"Planned\", data=list[str], simulations=dict, shards=list[str],\
-          \ count=int):  # type: ignore[valid-type]\n    \"\"\"Name a folder for each\
-          \ simulation after its settings, so that a later run finds it finished.\"\
-          \"\"\n    from tessvet import __version__, storage\n    from tessvet.errors\
-          \ import UsageError\n    from tessvet.stages.simulate import SimulationSettings\n\
-          \    from tessvet.stages.update import MAX_SHARDS\n\n    if bool(hosts)\
-          \ != bool(injected_stars) or not 1 <= shard_count <= MAX_SHARDS:\n     \
-          \   raise UsageError(f\"hosts and injected_stars go together, and shard_count\
-          \ must be from 1 to {MAX_SHARDS}\")\n    if not (data or simulated_stars\
-          \ or injected_stars):\n        raise UsageError(\"there is nothing to train\
-          \ on; give data, sectors, simulated_stars or injected_stars\")\n    shared\
-          \ = {\"views\": [\"default\" if preset == \"default\" else \"paper\"], \"\
-          weak_peaks\": preset == \"default\"}\n    wanted: dict[str, dict[str, Any]]\
-          \ = {\n        \"simulated\": {\"stars\": simulated_stars, \"seed\": seed},\n\
-          \        # A star's number comes from its seed, and the two sets must not\
-          \ share any.\n        \"injected\": {\"stars\": injected_stars, \"seed\"\
-          : seed + 1, \"hosts\": hosts, \"known\": known},\n    }\n    simulations\
-          \ = {}\n    for kind, settings in wanted.items():\n        if settings[\"\
-          stars\"]:\n            SimulationSettings(**settings | shared)\n       \
-          \     files = [storage.list_files(path) for path in [*settings.get(\"hosts\"\
-          , []), *settings.get(\"known\", [])]]\n            name = storage.fingerprint(settings,\
-          \ shared, files, shard_count, __version__)\n            simulations[kind]\
-          \ = {\"out\": storage.join(store, \"simulated\", f\"{kind}-{name}\")} |\
-          \ settings | shared\n    shards = [f\"{kind} {shard}\" for kind in simulations\
-          \ for shard in range(shard_count)]\n    return [*data, *(simulation[\"out\"\
-          ] for simulation in simulations.values())], simulations, shards, len(shards)\n\
-          \n"
+          \ count=int):  # type: ignore[valid-type]\n    \"\"\"Say which simulations\
+          \ and injections are to be made, and where.\"\"\"\n    from tessvet.stages\
+          \ import training_data\n\n    plan = training_data.plan_simulations(\n \
+          \       store,\n        data,\n        simulated_stars=simulated_stars,\n\
+          \        injected_stars=injected_stars,\n        hosts=hosts,\n        known=known,\n\
+          \        seed=seed,\n        preset=preset,\n        shard_count=shard_count,\n\
+          \    )\n    return plan[\"data\"], plan[\"simulations\"], plan[\"shards\"\
+          ], len(plan[\"shards\"])\n\n"
         image: localhost/tessvet:0.1.0
         resources:
           cpuLimit: 1.0
@@ -831,11 +837,9 @@ deploymentSpec:
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef simulate_shard(simulations: dict, shard: str, shard_count: int)\
           \ -> None:  # type: ignore[type-arg]\n    \"\"\"Simulate one shard's stars,\
-          \ straight to views.\"\"\"\n    from tessvet.stages import simulate\n\n\
-          \    kind, number = shard.split()\n    settings = simulations[kind]\n  \
-          \  out = settings.pop(\"out\")\n    settings |= {name: int(settings[name])\
-          \ for name in (\"stars\", \"seed\")}  # dictionaries hold floats\n    simulate.simulate_shard(out,\
-          \ simulate.SimulationSettings(**settings), int(number), shard_count)\n\n"
+          \ straight to views.\"\"\"\n    from tessvet.stages.training_data import\
+          \ simulate_planned_shard\n\n    simulate_planned_shard(simulations, shard,\
+          \ shard_count)\n\n"
         image: localhost/tessvet:0.1.0
         resources:
           cpuLimit: 2.0
@@ -967,7 +971,7 @@ root:
           name: comp-assemble-examples
         dependentTasks:
         - begin-training
-        - for-loop-1
+        - make-views
         inputs:
           parameters:
             folds_per_pod:
@@ -993,6 +997,8 @@ root:
         - simulate
         inputs:
           parameters:
+            average:
+              componentInputParameter: average
             candidate_weight:
               componentInputParameter: candidate_weight
             classes:
@@ -1011,6 +1017,8 @@ root:
                 producerTask: fetch-sectors
             labels:
               componentInputParameter: labels
+            model_name:
+              componentInputParameter: model_name
             near_misses:
               componentInputParameter: near_misses
             preset:
@@ -1091,27 +1099,24 @@ root:
           maxRetryCount: 2
         taskInfo:
           name: fetch-sectors
-      for-loop-1:
+      make-views:
+        cachingOptions: {}
         componentRef:
-          name: comp-for-loop-1
+          name: comp-make-views
         dependentTasks:
         - begin-training
         inputs:
           parameters:
-            pipelinechannel--begin-training-shards:
+            shards:
               taskOutputParameter:
                 outputParameterKey: shards
                 producerTask: begin-training
-            pipelinechannel--begin-training-work:
+            work:
               taskOutputParameter:
                 outputParameterKey: work
                 producerTask: begin-training
-        parameterIterator:
-          itemInput: pipelinechannel--begin-training-shards-loop-item
-          items:
-            inputParameter: pipelinechannel--begin-training-shards
         taskInfo:
-          name: each-shard
+          name: make-views
       plan-simulations:
         cachingOptions: {}
         componentRef:
@@ -1223,6 +1228,11 @@ root:
         description: URL of a mirror to download the sectors from. Empty for MAST.
         isOptional: true
         parameterType: STRING
+      average:
+        defaultValue: mean
+        description: 'How the folds'' scores are joined: mean or median.'
+        isOptional: true
+        parameterType: STRING
       candidate_weight:
         defaultValue: 0.5
         description: Weight of an undecided candidate as a planet, from 0 to 1.
@@ -1316,9 +1326,9 @@ root:
         isOptional: true
         parameterType: NUMBER_INTEGER
       simulated_stars:
-        defaultValue: 10000.0
-        description: Stars to simulate from nothing; each gives about one TCE. 0 for
-          none.
+        defaultValue: 0.0
+        description: Stars to simulate from nothing; each gives about one TCE. With
+          no source at all, 10,000.
         isOptional: true
         parameterType: NUMBER_INTEGER
       simulation_seed:
