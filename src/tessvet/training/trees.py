@@ -52,7 +52,8 @@ NETWORK_COUNT = 3
 HIDDEN_UNITS = (64, 32)
 # The weights after each of the later half of the epochs are averaged.
 EPOCHS = 24
-BATCH_ROWS = 256
+# A small training set gets smaller batches, or it would get too few steps to learn from.
+MAX_BATCH_ROWS, MIN_STEPS_PER_EPOCH = 256, 24
 INPUT_DROPOUT, INPUT_NOISE = 0.2, 0.3
 
 
@@ -113,7 +114,7 @@ def _fit_network(
     network = MLPClassifier(
         HIDDEN_UNITS,
         alpha=0.02,
-        batch_size=min(BATCH_ROWS, len(inputs)),
+        batch_size=min(MAX_BATCH_ROWS, len(inputs) // MIN_STEPS_PER_EPOCH + 1),
         learning_rate_init=0.004,
         shuffle=False,
         random_state=random.integers(2**31),
