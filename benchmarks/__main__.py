@@ -22,5 +22,6 @@ for name in arguments.names or NAMES:
         ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool,
     ):
         for row in pool.submit(import_module(f"benchmarks.{name}").run, arguments.data, Path(work)).result():
-            line = "| {work} | {ours:.3g} | {baseline:.3g} | {unit} | {ratio:.2f} | {note} |"
-            print(line.format(**row, ratio=row["baseline"] / row["ours"]), flush=True)
+            ours, baseline = row["ours"], row["baseline"]
+            shown, ratio = (f"{baseline:.3g}", f"{baseline / ours:.2f}") if baseline else ("", "")
+            print(f"| {row['work']} | {ours:.3g} | {shown} | {row['unit']} | {ratio} | {row['note']} |", flush=True)

@@ -10,7 +10,7 @@ import typer
 
 from tessvet import __version__
 from tessvet.cli import archive, classify, report, simulate, train
-from tessvet.errors import TessvetError, UsageError
+from tessvet.errors import TessvetError, UsageError, message_of
 
 app = typer.Typer(
     help="Sort TESS transit signals into planets, binaries and noise.",
@@ -53,7 +53,5 @@ def main() -> None:
     except (TessvetError, OSError) as error:
         if os.environ.get("TESSVET_DEBUG"):
             raise
-        names_file = isinstance(error, OSError) and error.filename and error.strerror
-        message = f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and names_file else error
-        print(f"tessvet: {message}", file=sys.stderr)
+        print(f"tessvet: {message_of(error)}", file=sys.stderr)
         sys.exit(2 if isinstance(error, UsageError) else 1)

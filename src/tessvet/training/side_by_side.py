@@ -28,7 +28,7 @@ def train_side_by_side(trainers: Sequence[FoldTrainer], *, cores: int, after_epo
         return
     workers = len(waiting) if trainers[0].on_gpu else min(cores, len(waiting))
     threads_before = torch.get_num_threads()
-    pool = ThreadPoolExecutor(workers, initializer=torch.set_num_threads, initargs=(max(cores // workers, 1),))
+    pool = ThreadPoolExecutor(workers, initializer=_prepare_thread, initargs=(max(cores // workers, 1),))
     try:
         running: dict[Future[None], int] = {pool.submit(trainers[index].run_epoch): index for index in waiting}
         while running:
@@ -41,3 +41,9 @@ def train_side_by_side(trainers: Sequence[FoldTrainer], *, cores: int, after_epo
     finally:
         pool.shutdown(cancel_futures=True)
         torch.set_num_threads(threads_before)
+
+
+def _prepare_thread(cores: int) -> None:
+    torch.set_num_threads(cores)
+    # The gradients of a network that fits its rows well underflow, and a CPU is many times slower on such numbers.
+    torch.set_flush_denormal(True)
