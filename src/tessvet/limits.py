@@ -17,6 +17,11 @@ MAX_XML_ITEMS = 2_000_000
 # A period of 15 minutes is under any orbit that a transit search reports.
 MIN_PERIOD_DAYS = 0.01
 MAX_PERIOD_DAYS = 100_000.0
+# Larger numbers come only from damage, and would overflow in the stored views. They count as missing.
+MAX_VALUE = 1e30
+MAX_COUNT = 1e9
+MAX_RELATIVE_FLUX = 1e6
+MAX_CENTROID_PIX = 1e6
 # From before the launch to 2036. Any later, and BJD - 2450000 would pass for BTJD.
 FIRST_BTJD, LAST_BTJD = 1000.0, 8000.0
 # Planets found from the ground, and old binaries, have epochs from long before the launch.

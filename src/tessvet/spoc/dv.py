@@ -11,7 +11,7 @@ from tessvet.arrays import FloatArray
 from tessvet.curves import LightCurve, Star
 from tessvet.ephemeris import Ephemeris
 from tessvet.errors import InputError
-from tessvet.limits import MAX_XML_ITEMS
+from tessvet.limits import FIRST_BTJD, LAST_BTJD, MAX_COUNT, MAX_RELATIVE_FLUX, MAX_XML_ITEMS
 from tessvet.spoc.fits import BinaryTable, Header, read_fits
 from tessvet.spoc.lightcurve import make_curve, star_of, tic_of, with_provenance
 from tessvet.spoc.names import SearchRun, parse_product_name
@@ -54,7 +54,7 @@ class DvTce:
         for name in SERIES_NAMES:
             if name in self.table.columns:
                 flux = self.table.floats(name)
-                good = np.isfinite(flux) & (time_btjd > 0)
+                good = (np.abs(flux) < MAX_RELATIVE_FLUX) & (time_btjd > FIRST_BTJD) & (time_btjd < LAST_BTJD)
                 if good.any():
                     return name, time_btjd[good], flux[good]
         return None
@@ -108,7 +108,9 @@ def _series_tce(number: int, table: BinaryTable) -> DvTce:
     # After a failed fit the fit's keywords are blank or placeholders.
     converged = header.number("TSNR") > 0 and header.text("CONVRGE") != "F"
     keywords = SEARCH_KEYWORDS | (FIT_KEYWORDS if converged else {})
-    values = {column: value for column, keyword in keywords.items() if (value := header.number(keyword)) > 0}
+    values = _measured({column: header.number(keyword) for column, keyword in keywords.items()})
+    if not values.get("transit_count", 0.0).is_integer():
+        del values["transit_count"]
     return DvTce(number, ephemeris, converged, values, table)
 
 
@@ -141,9 +143,13 @@ def _xml_tce(results: Element) -> DvTce:
         )
     period_days, epoch_btjd, duration_hours, depth_ppm = (float(parameters[n]["value"]) for n in _XML_ERRORS.values())
     errors = {column: float(parameters[parameter]["uncertainty"]) for column, parameter in _XML_ERRORS.items()}
-    values = {column: value for column, value in (errors | {"depth_ppm": depth_ppm}).items() if value > 0}
+    values = _measured(errors | {"depth_ppm": depth_ppm})
     ephemeris = Ephemeris(period_days, epoch_btjd, duration_hours / 24)
     return DvTce(int(results.attrib["planetNumber"]), ephemeris, True, values)
+
+
+def _measured(values: dict[str, float]) -> dict[str, float]:
+    return {column: value for column, value in values.items() if 0 < value < MAX_COUNT}
 
 
 def _sectors(bits: str) -> tuple[int, ...]:

@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tessvet.errors import InputError
+from tessvet.limits import MAX_VALUE
 
 SIGNATURE = b"SIMPLE  ="
 BLOCK_BYTES = 2880
@@ -47,7 +48,7 @@ class Header:
             value = float(self.text(keyword).replace("D", "E"))
         except ValueError:
             return math.nan
-        return value if math.isfinite(value) else math.nan
+        return value if abs(value) < MAX_VALUE else math.nan
 
     def integer(self, keyword: str) -> int | None:
         value = self.number(keyword)

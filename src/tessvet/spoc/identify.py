@@ -23,6 +23,7 @@ _FOREIGN = {
     b"PK\x03\x04": "is a zip archive or a spreadsheet workbook; unpack it, or save it as CSV",
     b"\xfd7zXZ": "is xz-compressed; decompress it first",
     b"BZh": "is bzip2-compressed; decompress it first",
+    b"#!/": "is a script, not data; `tessvet fetch` does the work of MAST's download scripts",
     b"\x89PNG": "is a picture, not data",
 }
 

@@ -11,7 +11,7 @@ from tessvet.arrays import BoolArray, FloatArray, IntArray
 from tessvet.curves import TWO_MINUTES_DAYS, Centroids, LightCurve, Star
 from tessvet.ephemeris import as_btjd
 from tessvet.errors import InputError
-from tessvet.limits import FIRST_BTJD, LAST_BTJD
+from tessvet.limits import FIRST_BTJD, LAST_BTJD, MAX_CENTROID_PIX, MAX_RELATIVE_FLUX, MAX_VALUE
 from tessvet.physics import flux_e_per_s, robust_sigma
 from tessvet.sheets import read_sheet
 from tessvet.spoc.fits import Header, read_fits
@@ -23,8 +23,6 @@ MOMENTUM_DUMP_BIT = 32
 MIN_CADENCES = 20
 # Two or three copies of a light curve in one file leave more than this; times rounded to 0.01 day leave less.
 MIN_DISTINCT_TIME_SHARE = 0.3
-# Far above any flux or pixel position, and far below what overflows when squared.
-MAX_VALUE = 1e30
 TIME_NAMES = ("time", "time_btjd", "btjd", "time_bjd", "bjd", "bjd_tdb", "time_days", "Time (BJD - 2457000)", "t")
 FLUX_NAMES = ("flux", "pdcsap_flux", "normalized_flux", "normalised_flux", "relative_flux", "flux_ppm", "sap_flux")
 HEADER_NEEDS = (TIME_NAMES, FLUX_NAMES)
@@ -180,7 +178,7 @@ def make_curve(
     curve = LightCurve(
         tic_id,
         time,
-        relative_flux,
+        relative_flux.clip(-MAX_RELATIVE_FLUX, MAX_RELATIVE_FLUX),
         cadence_days=_typical(steps_days),
         sectors=_one_sector(
             run.first_sector if run and run.first_sector == run.last_sector else None, time[-1] - time[0]
@@ -238,7 +236,7 @@ def _centroids(time: FloatArray, rows: IntArray, get_column: ColumnGetter) -> Ce
         if column_pix is None or np.isnan(column_pix).all() or (row_pix := get_column(row_name)) is None:
             continue
         centroids = Centroids(time, column_pix[rows], row_pix[rows], source)
-        finite = (np.abs(centroids.column_pix) < MAX_VALUE) & (np.abs(centroids.row_pix) < MAX_VALUE)
+        finite = (np.abs(centroids.column_pix) < MAX_CENTROID_PIX) & (np.abs(centroids.row_pix) < MAX_CENTROID_PIX)
         if 2 * np.count_nonzero(finite) > len(rows):
             kept = centroids if finite.all() else centroids.select(finite)
             column_pix, row_pix = (axis - _typical(axis) for axis in (kept.column_pix, kept.row_pix))

@@ -55,7 +55,7 @@ def table_columns(table: TceTable) -> dict[str, Any]:
     columns |= {
         ours: np.where(mast[f"{theirs}_assumed"] == 1, np.nan, mast[theirs]) for ours, theirs in STAR_NAMES.items()
     }
-    with np.errstate(invalid="ignore", divide="ignore"):
+    with np.errstate(all="ignore"):
         columns["odd_even_sigma"] = np.sqrt(mast["tce_bin_oedp_stat"])
         columns["secondary_phase"] = mast["tce_ws_maxmesd"] / mast["tce_period"] % 1
         columns["centroid_offset_sigma"] = mast["tce_ditco_msky"] / mast["tce_ditco_msky_err"]

@@ -8,6 +8,7 @@ import numpy as np
 from tessvet.arrays import FloatArray, IntArray
 from tessvet.ephemeris import as_btjd
 from tessvet.errors import InputError
+from tessvet.limits import MAX_COUNT, MAX_VALUE
 from tessvet.sheets import TIC_NAMES, Sheet, read_sheet
 from tessvet.spoc.names import SearchRun, parse_product_name, run_in_name
 
@@ -114,7 +115,9 @@ def _truth_values(sheet: Sheet, column: str) -> FloatArray:
 
 def _blank_sentinels(columns: dict[str, FloatArray]) -> None:
     for values in columns.values():
-        values[np.isinf(values)] = np.nan
+        values[np.abs(values) > MAX_VALUE] = np.nan
+    counts = columns["tce_num_transits"]
+    counts[(counts < 0) | (counts > MAX_COUNT)] = np.nan
     for column in [*_OFFSETS, "tce_albedo", "tce_ptemp"]:
         unmeasured = columns[f"{column}_err"] == -1
         columns[f"{column}_err"][unmeasured] = np.nan

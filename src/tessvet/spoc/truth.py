@@ -32,7 +32,7 @@ def read_truth(data: bytes, name: str) -> list[tuple[int, Body]]:
             bodies.append((int(cells[0]), body))
         except ValueError as error:
             raise InputError(name, f"line {line_number}: {error}") from None
-    if (stated := re.search(r"Data Lines: (\d+)", text)) and int(stated[1]) != len(bodies):
+    if (stated := re.search(r"Data Lines: (\d{1,9})", text)) and int(stated[1]) != len(bodies):
         raise InputError(name, f"is cut off: it has {len(bodies)} of its {stated[1]} rows")
     return bodies
 

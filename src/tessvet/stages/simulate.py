@@ -1,5 +1,6 @@
 """Make a labelled data set: files in the mission's formats, or views straight away."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -35,6 +36,7 @@ from tessvet.views.table import Row, rows_to_table, views_schema
 STARS_PER_TASK = 25
 SETTINGS_FILE = "simulation.json"
 _TABLE_NAMES = planned.EPHEMERIS_NAMES | planned.SEARCH_NAMES | planned.FIT_NAMES | planned.STAR_NAMES
+log = logging.getLogger("tessvet")
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,6 +111,9 @@ def simulate_shard(out: str, settings: SimulationSettings, shard: int = 0, shard
             made.bodies += part.bodies
             made.rows += part.rows
             made.tce_count += part.tce_count
+    if missing := (wanted := sum(len(indexes) for *_, indexes in tasks)) - len(made.tic_ids):
+        cause = "their hosts are unreadable, have no zero point, or are mostly in known eclipses"
+        log.warning("%d of %d stars were not made: %s", missing, wanted, cause)
     _write_tables(folder, made)
     storage.mark_complete(record, inputs, tces=made.tce_count)
     return made.tce_count

@@ -64,7 +64,8 @@ def fit_transit(
         offsets_days / duration_days, lever, flux[near] / noise_per_cadence, slack_days / duration_days, longest
     )
     shift, drift, width, depth, sharpness = best.tolist()
-    errors = np.sqrt(np.abs(np.diag(np.linalg.inv(normal)))).tolist()
+    # One cadence at a huge signal-to-noise ratio swamps the priors, and leaves the matrix singular without the ridge.
+    errors = np.sqrt(np.abs(np.linalg.inv(normal * (1 + 1e-13 * np.eye(5))).diagonal())).tolist()
     one_transit = seen[0] == seen[-1]
     ephemeris = Ephemeris(
         guess.period_days + (0 if one_transit else drift * duration_days / reach),

@@ -12,7 +12,7 @@ from tessvet.spoc.dv import DvTce
 from tessvet.views import compact, measure, paper
 from tessvet.views.plots import plot_columns
 from tessvet.views.recipe import VIEW_RECIPES, ViewRecipe
-from tessvet.views.signal import FoldedFlux, fold_centroids, fold_flux, fold_on, remove_outliers
+from tessvet.views.signal import MIN_NOISE, FoldedFlux, fold_centroids, fold_flux, fold_on, remove_outliers
 from tessvet.views.table import Row
 
 MAX_EMPTY_LOCAL_SHARE = 0.25
@@ -92,7 +92,13 @@ def view_row(
     if dv_flux:
         source, flux = dv_flux
         fitted_by_dv = dv and dv.converged and "depth_ppm" in dv.values
-        depth = row["depth_ppm"] / 1e6 if fitted_by_dv else folded.unit_depth if folded else _deepest(flux[1])
+        depth = (
+            max(row["depth_ppm"] / 1e6, MIN_NOISE)
+            if fitted_by_dv
+            else folded.unit_depth
+            if folded
+            else _deepest(flux[1])
+        )
     else:
         assert folded is not None
         source, flux, depth = (
