@@ -18,7 +18,7 @@ from tessvet.archive.settings import DEFAULT_CONNECTIONS, ArchiveSettings
 from tessvet.spoc.names import parse_product_name
 from tests.servers import create_bucket, running_s3
 
-STAR_COUNT = 160
+STAR_COUNT = 128
 LATENCY_SECONDS = 0.05
 ROUNDS = 5
 REPOSITORY = Path(__file__).parents[1]
@@ -96,7 +96,9 @@ def s3_against_folder(url: str, names: list[str], out: Path) -> list[dict]:
     out.mkdir()
     with running_s3(out) as env:
         create_bucket(env, "store")
-        time_fetch(url, names, "s3://store/warm-up", env)  # a new server takes seconds to make its first volumes
+        # A new server takes seconds to make its first volumes.
+        warm_up = "from tessvet import storage; storage.write_bytes('s3://store/warm-up', bytes(20_000_000))"
+        subprocess.run([sys.executable, "-c", warm_up], env=os.environ | env, check=True)
         results = []
         for work in ("fetch into S3", "fetch again, checking what is in S3"):
             (ours, peak_mb), (local, _) = (time_fetch(url, names, s, env) for s in ("s3://store/a", str(out / "a")))

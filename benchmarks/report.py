@@ -86,8 +86,10 @@ def matching(tces: pa.Table, lists: list[KnownList]) -> dict:
     middle = time.perf_counter()
     scores = match_on_grid(tces, lists)
     seconds = {"ours": middle - start, "baseline": time.perf_counter() - middle}
-    assert np.array_equal(np.flatnonzero(matches["known_period_ratio"].is_valid()), scores.index)
-    note = f"against overlaps on a 2-minute grid; both pair the same {len(scores):,} TCEs with a listed period"
+    # A few binaries are listed without an epoch, and the grid cannot place those.
+    paired = set(np.flatnonzero(matches["known_period_ratio"].is_valid()))
+    assert paired.issuperset(scores.index) and len(scores) >= 0.999 * len(paired)
+    note = f"against overlaps on a 2-minute grid, which pair {len(scores):,} of our {len(paired):,} TCEs"
     return {
         "work": f"match {len(tces):,} TCEs to {sum(map(len, lists)):,} objects",
         **seconds,

@@ -164,21 +164,21 @@ def _read_range(uri: str, start: int | None, end: int | None) -> bytes:
 
 @contextmanager
 def open_write(uri: str) -> Iterator[IO[bytes]]:
-    """A stream whose content appears at the URI only if the block ends without an exception."""
+    """A stream, which can be read back, whose content appears at the URI only if the block raises nothing."""
     filesystem, path = locate(uri)
     if isinstance(filesystem, LocalFileSystem):
         Path(path).parent.mkdir(parents=True, exist_ok=True)
         # In the same folder, since only a rename within one file system is atomic.
         partial = Path(path).with_name(f".{uuid.uuid4().hex}.partial")
         try:
-            with naming_disk_faults(uri), partial.open("wb") as stream:
+            with naming_disk_faults(uri), partial.open("w+b") as stream:
                 yield stream
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
     else:
         with tempfile.NamedTemporaryFile() as spool:
-            with naming_disk_faults(tempfile.gettempdir()), Path(spool.name).open("wb") as stream:
+            with naming_disk_faults(tempfile.gettempdir()), Path(spool.name).open("w+b") as stream:
                 yield stream
             with _reaching(uri):
                 filesystem.put_file(spool.name, path, chunksize=BLOCK_BYTES, max_concurrency=1)

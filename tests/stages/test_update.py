@@ -2,13 +2,13 @@
 
 import json
 import os
+import re
 import resource
 import shutil
 import signal
 import subprocess
 import sys
 from pathlib import Path
-from tempfile import gettempdir
 
 import pyarrow.parquet as pq
 import pytest
@@ -22,7 +22,9 @@ from tessvet.stages.classify import classify
 from tessvet.stages.layout import Layout
 from tests.archive import releases
 from tests.fixtures import simulated_sector
+from tests.servers import free_ports
 from tests.stand_in_archive import DOWNLOAD, ERROR_PAGE
+from tests.test_storage import reconnect
 
 archive, store = releases.archive, releases.store
 COMPARED = ["tce_id", "status", "evidence", "period_days", "dv_file", "light_curve_files"]
@@ -288,7 +290,8 @@ def test_a_full_disk_fails_the_run_in_one_line_and_a_rerun_finishes(archive, sto
         summary = steps.update(store, **settings)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-    assert summary["runs"]["s0009-s0009"] == {"outcome": "failed", "reason": f"{gettempdir()}: File too large"}
+    assert outcomes(summary) == ("failed", {9: "failed"})
+    assert re.fullmatch(rf"{store}/flight/\S+: File too large", summary["runs"]["s0009-s0009"]["reason"])
     assert not storage.list_files(f"{store}/catalogues")
     assert outcomes(steps.update(store, **settings)) == ("complete", {9: "complete"})
     assert_is_right(store, 9, expected)
@@ -316,3 +319,23 @@ def test_an_update_into_a_bucket(archive, s3_store, release, settings, expected)
         assert_is_right(s3_store, sector, expected)
     assert_only_true_copies(s3_store, archive)
     assert not storage.list_files(f"{s3_store}/flight/light-curves/s0009") + storage.list_files(f"{s3_store}/scratch")
+
+
+@pytest.mark.services
+def test_a_store_that_goes_away_during_a_fetch(archive, s3_store, release, settings, expected, monkeypatch):
+    late, take_fault = release(9)["lc"][1].name, archive.take_fault
+    with monkeypatch.context() as outage:
+
+        def begin_outage(path):
+            if late in path:
+                reconnect(outage, AWS_ENDPOINT_URL=f"http://127.0.0.1:{free_ports(1)[0]}")
+            return take_fault(path)
+
+        outage.setattr(archive, "take_fault", begin_outage)
+        with pytest.raises(storage.StoreError, match="the store failed"):
+            steps.update(s3_store, **settings, connections=1)
+    reconnect(monkeypatch)
+    assert not storage.list_files(f"{s3_store}/catalogues")
+    assert steps.update(s3_store, **settings)["outcome"] == "complete"
+    assert_is_right(s3_store, 9, expected)
+    assert max(archive.downloads.values()) == 1

@@ -1,11 +1,10 @@
 """Bringing products into the store. A file appears there only once it has been checked."""
 
-import shutil
+import io
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from tempfile import TemporaryFile, gettempdir
 from typing import IO, TYPE_CHECKING, Any
 
 from tessvet import storage
@@ -13,7 +12,6 @@ from tessvet.archive import addresses
 from tessvet.archive.client import ArchiveClient, ArchiveError, UnavailableError
 from tessvet.archive.products import Product
 from tessvet.errors import InputError
-from tessvet.limits import MIB
 from tessvet.progress import track
 
 if TYPE_CHECKING:
@@ -94,21 +92,18 @@ class _Downloader:
             return None
 
     def _download(self, product: Product, of_star: Sequence[Product]) -> _Result:
-        with storage.naming_disk_faults(gettempdir()), TemporaryFile() as spool:
-            try:
-                source = self._receive(product, spool)
-            except ArchiveError as error:
-                self._unavailable_in_a_row += isinstance(error, UnavailableError)
-                return _Result(product.name, fault=error)
-            self._unavailable_in_a_row = 0
-            spool.seek(0)
-            data_release = product.check(spool)
-            if product.parts.kind == "dvt":
-                self._remove_outdated_curve(product, data_release, of_star)
-            spool.seek(0)
+        try:
             with storage.open_write(self._destination(product)) as stream:
-                shutil.copyfileobj(spool, stream, MIB)
-            return _Result(product.name, source, spool.tell())
+                source = self._receive(product, stream)
+                size_bytes = stream.seek(0, io.SEEK_END)
+                if product.parts.kind == "dvt":
+                    stream.seek(0)
+                    self._remove_outdated_curve(product, product.check(stream), of_star)
+        except ArchiveError as error:
+            self._unavailable_in_a_row += isinstance(error, UnavailableError)
+            return _Result(product.name, fault=error)
+        self._unavailable_in_a_row = 0
+        return _Result(product.name, source, size_bytes)
 
     def _remove_outdated_curve(self, dv_file: Product, data_release: int, of_star: Sequence[Product]) -> None:
         """A reprocessed light curve keeps its name. The sign of one is a new DV file of a later data release.
@@ -120,11 +115,11 @@ class _Downloader:
             if is_its_curve and (stored := self._stored(curve)) and 0 < stored.data_release < data_release:
                 storage.remove(self._destination(curve))
 
-    def _receive(self, product: Product, spool: IO[bytes]) -> str:
-        if self._bucket and self._bucket.download(product, spool):
+    def _receive(self, product: Product, stream: IO[bytes]) -> str:
+        if self._bucket and self._bucket.download(product, stream):
             return "bucket"
         if self._unavailable_in_a_row >= MAX_UNAVAILABLE_IN_A_ROW:
             raise UnavailableError(product.name, "not tried, because the archive seems to be down")
         address = addresses.product(product.name)
-        self._client.download(address, product.name, spool, product.check, max_bytes=product.max_bytes)
+        self._client.download(address, product.name, stream, product.check, max_bytes=product.max_bytes)
         return "api"
