@@ -121,12 +121,14 @@ def test_the_keyboard_steps_through_every_kind_of_row_and_markup_stays_text(page
 
 def test_plots_are_drawn_from_the_rows_own_series(page, tmp_path):
     page.goto(write_report(tmp_path).as_uri() + "#2-1-S1")
-    curve, transit = page.evaluate("chartsIn.get(byId('panels')).slice(0, 2).map(({ chart }) => chart.data)")
+    curve, transit, orbit = page.evaluate("chartsIn.get(byId('panels')).slice(0, 3).map(({ chart }) => chart.data)")
     expected = series(2)
     expected["plot_local_ppm"][3] = np.nan
     assert curve[0] == pytest.approx(expected["plot_time_btjd"], abs=1e-3)
     assert (transit[0][30], transit[0][-1]) == pytest.approx((0, 6 - 6 / 61))
     assert np.array(transit[1], float) == pytest.approx(expected["plot_local_ppm"], abs=8, nan_ok=True)
+    assert (orbit[0][0], orbit[0][-1]) == pytest.approx((-0.249, 0.749))
+    assert orbit[1] == pytest.approx(np.roll(expected["plot_global_ppm"], -125), abs=8)
 
 
 def test_verdicts_survive_a_rerun_and_the_newer_one_wins(page, tmp_path):

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from tessvet.arrays import FloatArray
-from tessvet.catalogue.panels import ORANGE, PANELS, SINGLE_TRANSIT_COLOURS, X_LABELS, Panel, Trace
+from tessvet.catalogue.panels import FIRST_PHASE, ORANGE, PANELS, SINGLE_TRANSIT_COLOURS, X_LABELS, Panel, Trace
 
 Row = Mapping[str, Any]
 # Of a grid 12 wide: the light curve fills a row, the network's views share one, and the rest come in threes.
@@ -80,8 +80,10 @@ def _x_values(panel: Panel, length: int, plots: Row) -> FloatArray:
         return np.array(plots["plot_time_btjd"], float)
     if panel.x == "bin":
         return np.arange(length, dtype=float)
-    half_width: float = plots["plot_half_width_hours"] if panel.x == "hours" else 0.5
-    return half_width * ((2 * np.arange(length) + 1) / length - 1)
+    centres = (2 * np.arange(length, dtype=float) + 1) / length - 1
+    if panel.x == "phase":
+        return (centres / 2 - FIRST_PHASE) % 1 + FIRST_PHASE
+    return centres * float(plots["plot_half_width_hours"])
 
 
 def _draw(axes: Axes, panel: Panel, tce: Row, plots: Row) -> None:

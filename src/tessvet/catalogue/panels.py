@@ -10,7 +10,9 @@ from tessvet import schema
 BLUE, ORANGE, INK = "#2563a8", "#d9730d", "#1f2933"
 SINGLE_TRANSIT_COLOURS = (BLUE, ORANGE, "#1a8a6a", "#a347a3", "#b3a400", "#6b7280")
 VIEW_NAMES = ("global_flux", "local_flux", "global_centroid", "local_centroid")
-X_LABELS = {"time": "BTJD", "phase": "phase", "hours": "hours from mid-transit", "bin": "bin"}
+X_LABELS = {"time": "BTJD", "phase": "phase", "hours": "hours from the centre", "bin": "bin"}
+# The whole orbit is drawn from this phase on, so that a secondary at 0.5 is not cut in two.
+FIRST_PHASE = -0.25
 
 
 @dataclass(frozen=True, slots=True)

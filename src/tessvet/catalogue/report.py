@@ -16,9 +16,9 @@ import pyarrow.compute as pc
 from tessvet.arrays import BoolArray, FloatArray
 from tessvet.catalogue.columns import dictionary, numbers
 from tessvet.catalogue.exports import FORMULA_START
-from tessvet.catalogue.flag_rules import FLAG_RULES
+from tessvet.catalogue.flag_rules import FLAG_RULES, SECONDARY_MES_LIMIT
 from tessvet.catalogue.packing import pack_columns, pack_series, packed_bytes, series_lengths
-from tessvet.catalogue.panels import PANELS, SINGLE_TRANSIT_COLOURS, X_LABELS
+from tessvet.catalogue.panels import FIRST_PHASE, PANELS, SINGLE_TRANSIT_COLOURS, X_LABELS
 from tessvet.catalogue.verdicts import LABELS, Verdict
 from tessvet.labels.matching import SECTOR_DAYS
 from tessvet.limits import MIB
@@ -48,6 +48,7 @@ def render_report(
         "columns": pack_columns(catalogue),
         "dictionary": dictionary(),
         "flags": [asdict(rule) for rule in FLAG_RULES],
+        "secondaryMesLimit": SECONDARY_MES_LIMIT,
         "changes": [] if changes is None else changes.to_pylist(),
         "skyline": _skyline(catalogue, plots),
         "verdicts": [asdict(verdict) for verdict in verdicts],
@@ -55,6 +56,7 @@ def render_report(
         "labels": LABELS,
         "formulaStart": FORMULA_START,
         "panels": [asdict(panel) for panel in PANELS],
+        "firstPhase": FIRST_PHASE,
         "xLabels": X_LABELS,
         "transitColours": SINGLE_TRANSIT_COLOURS,
     }

@@ -65,10 +65,13 @@ function showPanels(row) {
     const traces = panelTraces(panel, row).filter((trace) => trace.values.some((value) => value !== null));
     if (!traces.length) continue;
     const phase = panel.traces[0].column === "plot_secondary_ppm" ? plotScalar("plot_secondary_phase", row) : null;
+    const x = panelX(panel.x, traces[0].values.length, row);
+    const order = [...x.keys()].sort((a, b) => x[a] - x[b]);
+    const inOrder = (values) => order.map((index) => values[index]);
     addChart(parent, {
       title: phase === null ? panel.title : `${panel.title}, at phase ${phase.toFixed(2)}`,
-      x: panelX(panel.x, traces[0].values.length, row),
-      traces,
+      x: inOrder(x),
+      traces: traces.map((trace) => ({ ...trace, values: inOrder(trace.values) })),
       xLabel: page.xLabels[panel.x],
       yLabel: panel.y_label,
       height: { time: 160, bin: 120 }[panel.x] ?? 180,
@@ -92,8 +95,10 @@ function panelTraces(panel, row) {
 
 function panelX(kind, length, row) {
   if (kind === "time") return plotSeries("plot_time_btjd", row);
-  const halfWidth = kind === "hours" ? plotScalar("plot_half_width_hours", row) : 0.5;
-  return Array.from({ length }, (_, bin) => (kind === "bin" ? bin : halfWidth * ((2 * bin + 1) / length - 1)));
+  const centres = Array.from({ length }, (_, bin) => (2 * bin + 1) / length - 1);
+  if (kind === "bin") return [...centres.keys()];
+  if (kind === "phase") return centres.map((centre) => centre / 2 + (centre / 2 < page.firstPhase ? 1 : 0));
+  return centres.map((centre) => centre * plotScalar("plot_half_width_hours", row));
 }
 
 function timeMarks(row) {
@@ -147,14 +152,18 @@ function showKnown(tce) {
 
 function showFlags(tce) {
   const order = ["fail", "pass", "not_measured"];
+  const brief = (value) => Number(value?.toFixed(Math.abs(value) < 1 ? 2 : 1));
   const outcome = (rule) => tce[`flag_${rule.name}`];
   const rules = [...page.flags].sort((a, b) => order.indexOf(outcome(a)) - order.indexOf(outcome(b)));
   const rows = rules.map((rule) => make("tr", { title: `Fails if ${rule.fails_if}` },
     make("td", {}, rule.title),
-    make("td", { className: "soft" }, outcome(rule) !== "not_measured" && tce[rule.shown] !== null && rule.caption.replace("{}", rounded(tce[rule.shown]))),
+    make("td", { className: "soft" }, outcome(rule) !== "not_measured" && tce[rule.shown] !== null && rule.caption.replace("{}", brief(tce[rule.shown]))),
     make("td", {}, tag(words(outcome(rule)), outcome(rule)))));
   const related = tce.related_tces?.split("; ").flatMap((tceId) => [" ", tceLink(tceId)]);
-  fill("flags", make("h3", {}, "Flags"), make("table", {}, rows), related && make("p", { className: "small" }, "Same period as", related));
+  fill("flags", make("h3", {}, "Flags"), make("table", {}, rows),
+    tce.flag_secondary === "pass" && tce.secondary_mes > page.secondaryMesLimit
+      && soft(`The secondary is shallow enough to be a planet's occultation, at an albedo of ${brief(tce.secondary_albedo)}.`),
+    related && make("p", { className: "small" }, "Same period as", related));
 }
 
 // As timing.py, for a date that is chosen after the page was written.
