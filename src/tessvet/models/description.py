@@ -29,7 +29,7 @@ class Member:
 
     @property
     def file(self) -> str:
-        return self.name + (".safetensors" if self.classes else ".lgbm")
+        return self.name + (".safetensors" if self.classes else ".bin")
 
 
 @dataclass(frozen=True, slots=True)

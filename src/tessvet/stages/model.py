@@ -71,7 +71,7 @@ def require_model_folder(out: str) -> list[str]:
             Description.from_bytes(storage.read_bytes(storage.join(out, DESCRIPTION_FILE)))
         except TessvetError:
             ours = False
-    if not ours or not all(name.endswith((".json", ".safetensors", ".lgbm")) for name in names):
+    if not ours or not all(name.endswith((".json", ".safetensors", ".bin")) for name in names):
         raise TessvetError(f"{out} holds files that are not a tessvet model; give an empty folder")
     return names
 
