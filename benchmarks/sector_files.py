@@ -26,19 +26,27 @@ class SectorTce:
 
 
 def made_up_sector(data: Path, folder: Path, tces: int, *, dv: bool = False) -> list[SectorTce]:
-    """Write sector 1's table with `tces` rows, and a light curve for each of its stars: about 1.6 MB a TCE.
+    """Write sector 1's table with `tces` rows, and a light curve for each of its stars: hard links to about 130 files.
 
     With `dv`, only the stars that have a DV time series are used, and that is written too.
     """
     folder.mkdir(parents=True, exist_ok=True)
     stars = _real_stars(data, dv)
-    rows, made = [], []
+    rows, made, copies = [], [], {}
+
+    def place(source: Path, target: Path) -> Path:
+        if source in copies:
+            target.hardlink_to(copies[source])
+        else:
+            copies[source] = _copy_without_star(source, target)
+        return target
+
     for tic_id, (light_curve, dv_file, star_rows) in enumerate(cycle(stars), FIRST_TIC_ID):
         if len(made) >= tces:
             break
-        path = copy_as(light_curve, folder / f"{STAMP}-s0001-{tic_id:016d}-0120-s_lc.fits", TICID=tic_id, SECTOR=1)
+        path = place(light_curve, folder / f"{STAMP}-s0001-{tic_id:016d}-0120-s_lc.fits")
         dv_name = f"{STAMP}-s0001-s0001-{tic_id:016d}-00106_dvt.fits"
-        dv_path = copy_as(dv_file, folder / dv_name, TICID=tic_id, SECTOR=1) if dv else None
+        dv_path = place(dv_file, folder / dv_name) if dv else None
         for row in star_rows[: tces - len(made)]:
             number = int(row["tce_plnt_num"])
             rows.append(row | {"tceid": f"{tic_id:011d}-{number:02d}", "ticid": tic_id, "sectors": "s0001"})
@@ -51,10 +59,10 @@ def made_up_sector(data: Path, folder: Path, tces: int, *, dv: bool = False) -> 
     return made
 
 
-def copy_as(source: Path, target: Path, **keywords: int) -> Path:
-    """Copy a FITS file with other values for some keywords of its primary header."""
+def _copy_without_star(source: Path, target: Path) -> Path:
+    """A copy that is of sector 1, and of whichever star its name says."""
     content = bytearray(source.read_bytes())
-    for keyword, value in keywords.items():
+    for keyword, value in {"TICID": "", "OBJECT": "", "SECTOR": 1}.items():
         start = content.index(f"{keyword:<8}=".encode())
         content[start : start + 80] = f"{keyword:<8}= {value:>20}".ljust(80).encode()
     target.write_bytes(content)

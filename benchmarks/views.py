@@ -18,24 +18,13 @@ import pyarrow.parquet as pq
 
 from benchmarks.lean import lean_dv_views, lean_views, lightkurve_views
 from benchmarks.sector_files import SectorTce, made_up_sector
-from tessvet import storage
-from tessvet.stages.plan import make_plan
-from tessvet.stages.views import view_batches
-from tessvet.views.recipe import VIEW_RECIPES
-from tessvet.views.table import views_schema
+from benchmarks.shard import write_views
 
 TCE_COUNT = 120
 LIGHTKURVE_TCE_COUNT = 12
 ROUNDS = 3
 # The baselines fold on the table's rounded ephemeris and detrend in another way, so the views cannot be equal.
 MIN_MEDIAN_CORRELATION = 0.9
-
-
-def write_views(folder: Path, out: Path, recipe_name: str = "paper") -> None:
-    recipe, plots = VIEW_RECIPES[recipe_name], recipe_name == "default"
-    with storage.table_writer(str(out), views_schema(recipe, plots=plots)) as writer:
-        for batch in view_batches(make_plan([folder], features=plots), recipe, plots=plots):
-            writer.write_table(batch)
 
 
 def write_baseline(make_views: Callable[[SectorTce], dict], tces: list[SectorTce], out: Path) -> None:

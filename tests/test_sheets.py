@@ -70,6 +70,10 @@ def test_a_fault_is_named(text, cause):
         read(text).numbers("value")
 
 
+def test_where_a_table_mixes_marks_a_column_follows_its_own():
+    assert read("tic;value;other\n1;218,523;1.5e-9\n2;3,5;2.5\n").numbers("value").tolist() == [218.523, 3.5]
+
+
 def test_two_tables_pasted_together():
     assert read("tic,value\n1,2\ntic,value\n3,4\n").numbers("value").tolist() == [2, 4]
 

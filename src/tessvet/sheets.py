@@ -63,7 +63,8 @@ class Sheet:
                 return np.array([cell or "nan" for cell in cells], dtype=np.float64)
             except ValueError:
                 pass  # the slow path below reads the other spellings, or names the cell
-        return np.array([self._number(row, cell, names) for row, cell in enumerate(cells)], dtype=np.float64)
+        marks = _decimal_marks(cells) or self.decimal_marks  # the column's own cells are the better witness
+        return np.array([self._number(row, cell, marks, names) for row, cell in enumerate(cells)], dtype=np.float64)
 
     def tic_ids(self, *names: str) -> IntArray:
         """TIC numbers, written as `123`, `TIC 123`, `123.0` or with thousands marks."""
@@ -85,15 +86,15 @@ class Sheet:
             raise InputError(self.name, f"two columns are called {name}; remove one")
         return self.columns[plain(name)]
 
-    def _number(self, row: int, cell: str, names: Sequence[str]) -> float:
+    def _number(self, row: int, cell: str, decimal_marks: str, names: Sequence[str]) -> float:
         text = re.sub(r"(?<=\d)[\s'](?=\d{3}(?!\d))", "", cell.strip()).replace("\N{MINUS SIGN}", "-")
         if text.lower() in _BLANKS:
             return math.nan
         last_mark = max(",.", key=text.rfind)
         if _GROUPED[last_mark].fullmatch(text):
-            if text.count(last_mark) > 1 or self.decimal_marks == ",.".replace(last_mark, ""):
+            if text.count(last_mark) > 1 or decimal_marks == ",.".replace(last_mark, ""):
                 text = text.replace(last_mark, "")
-            elif last_mark == "," and self.decimal_marks != ",":
+            elif last_mark == "," and decimal_marks != ",":
                 raise self.error(row, f"{cell!r} may have a decimal comma or a thousands mark; write it without one")
         elif "," in text and "." in text:
             thousands_mark = ",.".replace(last_mark, "")
@@ -147,7 +148,9 @@ def read_sheet(data: bytes, name: str, needs: Sequence[Sequence[str]], *, short_
     for key, cells in zip(map(plain, header), zip(*rows, strict=True) if rows else [()] * width, strict=True):
         if columns.setdefault(key, cells) != cells:
             repeated.add(key)
-    marks = _decimal_marks(chain.from_iterable(rows[:: max(1, len(rows) * width // 4000)]), separator)
+    marks = _decimal_marks(chain.from_iterable(rows[:: max(1, len(rows) * width // 4000)]))
+    if marks == ",." and separator == ",":  # "1,27" beside numbers with points is a list of sectors
+        marks = "."
     return Sheet(name, "".join(preamble), columns, frozenset(repeated), line_numbers, marks)
 
 
@@ -174,16 +177,14 @@ def _find_header(lines: Iterable[str], needs: Sequence[Sequence[str]]) -> tuple[
     return None
 
 
-def _decimal_marks(cells: Iterable[str], separator: str) -> str:
+def _decimal_marks(cells: Iterable[str]) -> str:
     """Which of "," and "." the cells show to be decimal marks. `1,234` and `1.234` show nothing."""
     texts = [cell.strip() for cell in cells]
-    shown = "".join(
+    return "".join(
         mark
         for mark in ",."
         if any(mark in text and _DECIMAL[mark].fullmatch(text) and not _GROUPED[mark].fullmatch(text) for text in texts)
     )
-    # In a comma-separated file, "1,27" beside numbers with points is a list of sectors.
-    return "." if shown == ",." and separator == "," else shown
 
 
 def _why_no_header(data: bytes, needs: Sequence[Sequence[str]]) -> str:

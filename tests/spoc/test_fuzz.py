@@ -64,7 +64,7 @@ VALUES += [b"\0", b"\n", b",", b"\xff", "\N{ARABIC-INDIC DIGIT ONE}".encode(), b
 
 
 def damaged(data, seed):
-    """With a few numbers replaced, bytes changed or its end cut off. In FITS, the layout is kept so that damage counts."""
+    """With a few numbers replaced, bytes changed or its end cut off. A FITS card keeps its length."""
     random, data = np.random.default_rng(seed), bytearray(data)
     for _ in range(random.integers(1, 4)):
         numbers = list(re.finditer(rb"(?<==) +[-\d.E]+" if data.startswith(b"SIMPLE") else rb"[\d.]+", bytes(data)))

@@ -62,7 +62,7 @@ def test_the_search_run(name, preamble, cell, run):
         (table_bytes({"sectors": "s0001"}, {"sectors": "s0002"}), "mixes several search runs"),
         (table_bytes({}, {})[:-20], "line 3: has 4 cells, and the header 8"),
         (table_bytes({}, {"tce_period": "#VALUE!"}), "line 3: tce_period is '#VALUE!'"),
-        (table_bytes({"tce_plnt_num": 1.5}), "line 2: the TCE number is 1.5"),
+        (table_bytes({"tce_plnt_num": 1.5}), "line 2: the TCE number is '1.5'"),
         (table_bytes({"tce_full_conv": "maybe"}), "line 2: tce_full_conv is 'maybe'"),
     ],
 )

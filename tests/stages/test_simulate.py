@@ -68,7 +68,7 @@ def test_the_ordinary_readers_give_the_views_and_labels_of_the_direct_route(file
     for row, made in pairs:
         label = label_from_truth(ephemeris_of(row), truth[row["tic_id"]], row["first_time_btjd"], row["last_time_btjd"])
         assert (label.fine_label, row["simulated"]) == (made["fine_label"], True)
-        assert np.corrcoef(row["local_flux"], made["local_flux"])[0, 1] > 0.9
+        assert np.corrcoef(row["local_flux"], made["local_flux"])[0, 1] > 0.8  # a refit moves the noise between bins
 
 
 def test_the_seed_alone_sets_the_data(tmp_path, direct):

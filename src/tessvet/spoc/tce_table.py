@@ -86,7 +86,8 @@ def read_tce_table(data: bytes, name: str) -> TceTable:
     columns["tce_time0bt"] = as_btjd(columns["tce_time0bt"])
     numbers = columns.pop("tce_plnt_num")
     for row in np.flatnonzero(~((numbers >= 1) & (numbers < 1000) & (numbers == np.round(numbers)))):
-        raise sheet.error(row, f"the TCE number is {numbers[row]:g}, not a whole number from 1")
+        cell = sheet.texts("tce_plnt_num", _OLD_NAMES["tce_plnt_num"])[row]
+        raise sheet.error(row, f"the TCE number is {cell!r}, not a whole number from 1")
     for column in ("tce_full_conv", "tcet_full_conv"):
         columns[column] = _truth_values(sheet, column)
     for column, solar_value in _STELLAR.items():

@@ -1,0 +1,92 @@
+"""The blind search against astropy's, and simulation and truth labels at two sizes. CPU time, on one core."""
+
+import os
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from astropy.timeseries import BoxLeastSquares
+
+from tessvet.curves import LightCurve
+from tessvet.labels.matching import period_ratio
+from tessvet.labels.truth import label_from_truth
+from tessvet.orbits import Planet
+from tessvet.simulation.search import BIN_DAYS, strongest_peak
+from tessvet.spoc.lightcurve import read_fits_curve
+from tessvet.spoc.truth import read_truth
+from tessvet.stages.simulate import SimulationSettings, simulate_shard
+
+SEARCHED_STARS = 20
+MIN_AGREEING_SHARE = 0.8
+
+
+def timed(work: Callable[[], object]) -> tuple[float, object]:
+    start = time.process_time()
+    result = work()
+    return 1000 * (time.process_time() - start), result
+
+
+def row(work: str, ours: float, baseline: float | None, unit: str, note: str) -> dict:
+    return {"work": work, "ours": ours, "baseline": baseline, "unit": unit, "note": note}
+
+
+def our_period_days(curve: LightCurve) -> float:
+    return strongest_peak(curve, np.ones(len(curve.flux), bool)).ephemeris.period_days
+
+
+def astropy_period_days(curve: LightCurve) -> float:
+    """On 10-minute bins and 5,000 periods, which is far quicker than on its own grid."""
+    binned = curve.binned(BIN_DAYS)
+    power = BoxLeastSquares(binned.time_btjd, binned.flux).power(np.geomspace(0.5, 14, 5000), [0.04, 0.08, 0.16])
+    return float(power.period[np.argmax(power.power)])
+
+
+def search(data: Path) -> dict:
+    hosts = [line.split(",")[0] for line in (data / "index.csv").read_text().splitlines() if ",planet," in line]
+    curves = [read_fits_curve((data / name).read_bytes(), name) for name in hosts[:: len(hosts) // SEARCHED_STARS]]
+    our_period_days(curves[0])
+    ours, periods = timed(lambda: list(map(our_period_days, curves)))
+    baseline, their_periods = timed(lambda: list(map(astropy_period_days, curves)))
+    agreeing = sum(period_ratio(*pair) is not None for pair in zip(periods, their_periods, strict=True))
+    if agreeing < MIN_AGREEING_SHARE * len(curves):
+        raise RuntimeError(f"the searches agree on only {agreeing} of {len(curves)} stars")
+    note = f"same period, or its half or double, on {agreeing} of {len(curves)} real planet hosts"
+    return row("One search pass, against astropy's box search", ours / len(curves), baseline / len(curves), "ms", note)
+
+
+def simulation(data: Path, work: Path) -> list[dict]:
+    hosts = [str(path) for path in sorted(data.glob("lc/*.fits"))[:20]]
+    simulate_shard(str(work / "warm"), SimulationSettings(stars=5, views=["default"]))
+    rows = []
+    for index, (what, settings) in enumerate(
+        [
+            ("Simulating 40 stars to FITS files", SimulationSettings(40)),
+            ("Injecting into 60 real stars, to views", SimulationSettings(60, hosts=hosts, views=["default"])),
+            ("Injecting into 600 real stars, to views", SimulationSettings(600, hosts=hosts, views=["default"])),
+        ]
+    ):
+        milliseconds, tces = timed(partial(simulate_shard, str(work / str(index)), settings))
+        rows.append(row(what, milliseconds / settings.stars, None, "ms a star", f"{tces} TCEs"))
+    return rows
+
+
+def labelling(data: Path, sectors: int) -> dict:
+    """Each TCE is one of TSOP-301's short-period planets, and is matched with everything injected into its star."""
+    stars: dict[int, list] = {}
+    for path in data.glob("tsop301-truth/*.txt"):
+        for tic_id, body in read_truth(path.read_bytes(), path.name):
+            stars.setdefault(tic_id, []).append(body)
+    tces = [
+        (b.transit, bodies) for bodies in stars.values() for b in bodies if isinstance(b, Planet) and b.period_days < 5
+    ]
+    last_btjd = 1325 + 27.4 * sectors
+    milliseconds, labels = timed(lambda: [label_from_truth(*tce, 1325, last_btjd).label for tce in tces])
+    note = f"{labels.count('planet')} of {len(tces)} planets labelled so"
+    return row(f"Truth labels over {27.4 * sectors:.0f} days", milliseconds / len(tces), None, "ms a TCE", note)
+
+
+def run(data: Path, work: Path) -> list[dict]:
+    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+    return [search(data), *simulation(data, work), labelling(data, 1), labelling(data, 4)]
