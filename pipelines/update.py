@@ -10,7 +10,8 @@ from tessvet.archive.settings import DEFAULT_ATTEMPTS, DEFAULT_CONNECTIONS, DEFA
 from tessvet.stages.update import KEEP_ALL
 
 
-# A pipeline of its own, because a task cannot wait for one that is inside a condition.
+# These two are pipelines of their own: a task cannot wait for one that is inside a condition, and kfp.local takes a
+# condition on a task's named output for false.
 @dsl.pipeline(name="fetch-and-preprocess")
 def fetch_and_preprocess(store: str, tick: str, due_count: int, fetch_shards: list[str], shards: list[str]) -> None:
     with dsl.If(due_count > 0, name="something-is-due"):
@@ -19,6 +20,12 @@ def fetch_and_preprocess(store: str, tick: str, due_count: int, fetch_shards: li
         planned = pod(steps.plan_update(store=store, tick=tick), WHOLE_RUN).after(fetched)
         with dsl.ParallelFor(shards, name="each-shard") as shard:
             pod(steps.preprocess_update_shard(store=store, tick=tick, shard=shard), SHARD).after(planned)
+
+
+@dsl.pipeline(name="fail-if-a-search-run-did")
+def fail_if_a_search_run_did(outcome: str, reasons: str) -> None:
+    with dsl.If(outcome == "failed", name="a-search-run-failed"):
+        pod(steps.fail(reasons=reasons), replace(SMALL, retries=0))
 
 
 @dsl.pipeline(name="tessvet-update")
@@ -69,7 +76,6 @@ def update(
     pod(begun, SMALL)
     prepared = fetch_and_preprocess(store=store, **begun.outputs).set_caching_options(False)
     finished = pod(steps.finish_update(store=store, tick=begun.outputs["tick"]), WHOLE_RUN).after(prepared)
-    with dsl.If(finished.outputs["outcome"] == "failed", name="a-search-run-failed"):
-        pod(steps.fail(reasons=finished.outputs["reasons"]), replace(SMALL, retries=0))
     outcome: str = finished.outputs["outcome"]
+    fail_if_a_search_run_did(outcome=outcome, reasons=finished.outputs["reasons"]).set_caching_options(False)
     return outcome

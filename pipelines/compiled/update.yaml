@@ -55,29 +55,6 @@ components:
   comp-condition-1:
     dag:
       tasks:
-        fail:
-          cachingOptions: {}
-          componentRef:
-            name: comp-fail
-          inputs:
-            parameters:
-              reasons:
-                componentInputParameter: pipelinechannel--finish-update-reasons
-          retryPolicy:
-            backoffDuration: 10s
-            backoffFactor: 2.0
-            backoffMaxDuration: 3600s
-          taskInfo:
-            name: fail
-    inputDefinitions:
-      parameters:
-        pipelinechannel--finish-update-outcome:
-          parameterType: STRING
-        pipelinechannel--finish-update-reasons:
-          parameterType: STRING
-  comp-condition-1-2:
-    dag:
-      tasks:
         for-loop-2:
           componentRef:
             name: comp-for-loop-2
@@ -149,10 +126,55 @@ components:
           parameterType: STRING
         pipelinechannel--tick:
           parameterType: STRING
+  comp-condition-1-2:
+    dag:
+      tasks:
+        fail:
+          cachingOptions: {}
+          componentRef:
+            name: comp-fail
+          inputs:
+            parameters:
+              reasons:
+                componentInputParameter: pipelinechannel--reasons
+          retryPolicy:
+            backoffDuration: 10s
+            backoffFactor: 2.0
+            backoffMaxDuration: 3600s
+          taskInfo:
+            name: fail
+    inputDefinitions:
+      parameters:
+        pipelinechannel--outcome:
+          parameterType: STRING
+        pipelinechannel--reasons:
+          parameterType: STRING
   comp-fail:
     executorLabel: exec-fail
     inputDefinitions:
       parameters:
+        reasons:
+          parameterType: STRING
+  comp-fail-if-a-search-run-did:
+    dag:
+      tasks:
+        condition-1:
+          componentRef:
+            name: comp-condition-1-2
+          inputs:
+            parameters:
+              pipelinechannel--outcome:
+                componentInputParameter: outcome
+              pipelinechannel--reasons:
+                componentInputParameter: reasons
+          taskInfo:
+            name: a-search-run-failed
+          triggerPolicy:
+            condition: inputs.parameter_values['pipelinechannel--outcome'] == 'failed'
+    inputDefinitions:
+      parameters:
+        outcome:
+          parameterType: STRING
         reasons:
           parameterType: STRING
   comp-fetch-and-preprocess:
@@ -160,7 +182,7 @@ components:
       tasks:
         condition-1:
           componentRef:
-            name: comp-condition-1-2
+            name: comp-condition-1
           inputs:
             parameters:
               pipelinechannel--due_count:
@@ -575,26 +597,24 @@ root:
           maxRetryCount: 2
         taskInfo:
           name: begin-update
-      condition-1:
+      fail-if-a-search-run-did:
+        cachingOptions: {}
         componentRef:
-          name: comp-condition-1
+          name: comp-fail-if-a-search-run-did
         dependentTasks:
         - finish-update
         inputs:
           parameters:
-            pipelinechannel--finish-update-outcome:
+            outcome:
               taskOutputParameter:
                 outputParameterKey: outcome
                 producerTask: finish-update
-            pipelinechannel--finish-update-reasons:
+            reasons:
               taskOutputParameter:
                 outputParameterKey: reasons
                 producerTask: finish-update
         taskInfo:
-          name: a-search-run-failed
-        triggerPolicy:
-          condition: inputs.parameter_values['pipelinechannel--finish-update-outcome']
-            == 'failed'
+          name: fail-if-a-search-run-did
       fetch-and-preprocess:
         cachingOptions: {}
         componentRef:
