@@ -3,6 +3,7 @@
 python -m benchmarks.real_stars DATA MODEL...
 """
 
+import re
 import sys
 import tempfile
 from pathlib import Path
@@ -23,7 +24,9 @@ WEAK_MES = 20
 def labelled_tces(data: Path) -> pd.DataFrame:
     tces = make_plan([data / "tables"], features=False).tces.to_pandas().rename(columns={"first_sector": "sector"})
     tces = tces[["tic_id", "sector", "tce_number", "mes", *EPHEMERIS]].merge(pd.read_csv(data / "labels.csv"))
-    return tces.merge(pd.read_csv(data / "index.csv")[["tic_id", "sector"]].drop_duplicates())
+    saved = [map(int, re.findall(r"\d+", path.name)) for path in (data / "saved").iterdir()]
+    stars = [pd.read_csv(data / "index.csv")[["tic_id", "sector"]], pd.DataFrame(saved, columns=["tic_id", "sector"])]
+    return tces.merge(pd.concat(stars).drop_duplicates())
 
 
 def search_peaks(data: Path) -> pd.DataFrame:
