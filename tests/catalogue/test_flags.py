@@ -50,6 +50,14 @@ def test_the_weaker_of_two_stars_that_dip_together_is_flagged():
     assert rows["2-1-S1"]["related_tces"] == "1-1-S1"
 
 
+def test_what_is_known_under_another_period_or_star_is_not_clean_and_new(tmp_path):
+    known = toi_list(tmp_path, "1,101.01,CP,2458326.0,,3.0,,2.4,")
+    rows, summary = catalogued(tce(1, mes=10.0), tce(1, 2, period_days=9.0), tce(2, mes=11.0), known=known)
+    assert (rows["1-2-S1"]["known_explained_by"], rows["1-2-S1"]["new_candidate"]) == ("TOI-101.01", False)
+    assert (rows["2-1-S1"]["flags"], rows["2-1-S1"]["related_tces"]) == ("other_star", "1-1-S1")
+    assert summary["new_candidates"] == 1
+
+
 def test_tiers_and_ranks(tmp_path):
     rows, _ = catalogued(
         tce(1, period_days=2.1, p_planet=0.99, odd_even_sigma=5.0, tess_mag=5.0),

@@ -2,12 +2,14 @@ import csv
 import shutil
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
+from tessvet.catalogue.columns import CATALOGUE, as_catalogue
+from tessvet.catalogue.signals import with_signals
 from tessvet.errors import TessvetError
 from tessvet.stages.catalogue import write_cumulative
-from tests.catalogue.made_up import catalogued, tce, toi_list
+from tests.catalogue.made_up import catalogued, scored, tce, toi_list
 
 SECONDARY = {"epoch_btjd": 1327.5, "depth_ppm": 300.0, "p_planet": 0.1}
 
@@ -125,3 +127,15 @@ def test_the_cumulative_catalogue_takes_the_widest_run_and_a_newer_list(tmp_path
         {"tce_id": "1001-1-S1-3", "rank": 1, "signal_run_count": 3, "known_id": "TOI-101.01"},
         {"tce_id": "7-1-S1", "rank": 2, "signal_run_count": 1, "known_id": None},
     ]
+
+
+@given(st.lists(st.tuples(st.sampled_from([1.5, 3.0, 6.0]), st.floats(-0.01, 0.01), st.floats(0, 0.3)), max_size=6))
+def test_a_rerun_changes_no_id(sightings):
+    rows = [
+        tce(sector=sector, period_days=period_days, epoch_btjd=1326 + late_days, mes=100.0)
+        | {"period_days": period_days + error_days}
+        for sector, (period_days, error_days, late_days) in enumerate(sightings, 1)
+    ]
+    unnamed, nothing = as_catalogue(scored(*rows)), CATALOGUE.empty_table()
+    first = with_signals(unnamed, other_runs=nothing, superseded=nothing)
+    assert with_signals(unnamed, other_runs=nothing, superseded=first).equals(first)

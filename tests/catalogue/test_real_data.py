@@ -11,6 +11,8 @@ from astropy.io import fits
 from astropy.table import QTable
 
 import tessvet
+from tessvet.catalogue.columns import filled
+from tessvet.catalogue.signals import with_signals
 from tessvet.stages.catalogue import write_catalogue
 from tessvet.stages.plan import make_plan
 from tessvet.stages.update import update
@@ -22,11 +24,15 @@ LISTS = {"toi": "exofop_toi_2026-07-02.csv", "tess-ebs": "hlsp_tess-ebs_tess_lcf
 
 
 @pytest.fixture(scope="module")
-def labelled(real_data):
-    """The catalogue's rows for the tables of 34 sectors, by label."""
+def catalogue(real_data):
+    """Of the tables of 34 sectors, unscored."""
     tces = make_plan([real_data / "tables"], features=False).tces
     known = [str(real_data / "known" / name) for name in LISTS.values()]
-    catalogue, _ = write_catalogue(tces, None, model=MODEL, known=known)
+    return write_catalogue(tces, None, model=MODEL, known=known)[0]
+
+
+@pytest.fixture(scope="module")
+def labelled(real_data, catalogue):
     with (real_data / "labels.csv").open() as file:
         labels = {f"{row['tic_id']}-{row['tce_number']}-S{row['sector']}": row["label"] for row in csv.DictReader(file)}
     rows = defaultdict(list)
@@ -71,6 +77,12 @@ def test_a_toi_keeps_one_signal_id_over_the_sectors(labelled):
     assert len({signal_id for _, signal_id in pairs}) == len(pairs)
 
 
+def test_a_rerun_changes_no_signal_id(catalogue):
+    unnamed = filled(catalogue, {"signal_id": [None] * len(catalogue)})
+    again = with_signals(unnamed, other_runs=catalogue.slice(0, 0), superseded=catalogue)
+    assert again["signal_id"].equals(catalogue["signal_id"])
+
+
 def test_an_update_and_a_classified_sector_agree(sector_1):
     (updated,) = sector_1.glob("store/catalogues/s0001-s0001/*/catalogue.parquet")
     classified = pq.read_table(sector_1 / "out/catalogue.parquet")
@@ -79,9 +91,9 @@ def test_an_update_and_a_classified_sector_agree(sector_1):
 
 
 def test_folding_on_the_exported_ephemeris_centres_the_dip(real_data, sector_1):
-    catalogue = QTable.read(sector_1 / "out/catalogue.ecsv")
-    confirmed = np.isin(catalogue["known_disposition"].filled(""), ["CP", "KP"])
-    planets = catalogue[confirmed & ~catalogue["light_curve_files"].mask & (catalogue["mes"] > 15)]
+    exported = QTable.read(sector_1 / "out/catalogue.ecsv")
+    confirmed = np.isin(exported["known_disposition"].filled(""), ["CP", "KP"])
+    planets = exported[confirmed & ~exported["light_curve_files"].mask & (exported["mes"] > 15)]
     assert len(planets) >= 8 and set(planets["ephemeris_source"]) == {"dv", "fit"}
     shifts = np.linspace(-1, 1, 201)
     for tce in planets:

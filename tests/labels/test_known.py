@@ -125,6 +125,20 @@ def test_planets_near_resonance_keep_their_own_ids():
     assert match(tce(period_days=6.03, epoch_btjd=1327.0), tois)["known_id"] == "TOI-101.02"
 
 
+@pytest.mark.parametrize(
+    ("row", "explained_by"),
+    [
+        (tce(period_days=16.7, transit_count=2), "TOI-101.01; TOI-101.02"),
+        (tce(period_days=16.7, transit_count=3), None),
+        (tce(period_days=17.2, transit_count=2), None),
+        (tce(period_days=16.7, transit_count=2, last_sector=96), None),
+    ],
+)
+def test_a_false_period_made_of_one_transit_each_of_two_planets(row, explained_by):
+    found = match(row, listed(TOI_HEADER, PLANET, "1001,101.02,PC,2458342.7,,40.0,,2.4,"))
+    assert (found["known_state"], found["known_explained_by"]) == ("same_star_other_signal", explained_by)
+
+
 def test_the_newer_list_gives_the_disposition():
     old = listed(TOI_HEADER, PLANET.replace("CP", "PC"), name="toi_2019-02-13.csv")
     new = listed(TOI_HEADER, PLANET.replace("CP", "FP"), name="toi_2026-07-02.csv")

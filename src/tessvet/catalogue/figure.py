@@ -80,7 +80,7 @@ def _x_values(panel: Panel, length: int, plots: Row) -> FloatArray:
         return np.array(plots["plot_time_btjd"], float)
     if panel.x == "bin":
         return np.arange(length, dtype=float)
-    centres = (2 * np.arange(length, dtype=float) + 1) / length - 1
+    centres: FloatArray = (2 * np.arange(length, dtype=float) + 1) / length - 1
     if panel.x == "phase":
         return (centres / 2 - FIRST_PHASE) % 1 + FIRST_PHASE
     return centres * float(plots["plot_half_width_hours"])

@@ -66,7 +66,11 @@ FLAG_RULES = (
         "{} sigma",
     ),
     FlagRule("ghost", "Ghost", "the signal is stronger in the halo aperture than in the core"),
-    FlagRule("other_star", "Also on another star", "a stronger TCE on another star, or several, dip at the same times"),
+    FlagRule(
+        "other_star",
+        "Also on another star",
+        "a stronger or a known TCE on another star, or several, dip at the same times",
+    ),
     FlagRule(
         "momentum_dumps",
         "On momentum dumps",

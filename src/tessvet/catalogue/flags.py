@@ -41,7 +41,7 @@ def with_tiers(catalogue: pa.Table) -> pa.Table:
         if rule.points_to_binary:
             binary |= is_any(f"flag_{rule.name}", rules.FAIL) & ~is_any("predicted_class", "noise")
     tiers = np.select([~scored, planet & flagged, planet, binary], ["unscored", "flagged", "clean", "binary"], "other")
-    new = planet & is_any("known_state", NO_MATCH, OTHER_SIGNAL)
+    new = planet & is_any("known_state", NO_MATCH, OTHER_SIGNAL) & catalogue["known_explained_by"].is_null().to_numpy()
     order = np.lexsort((_follow_up_cost(catalogue), flagged, ~planet))
     columns = {
         "rank": pa.array(np.cumsum(scored), mask=~scored),

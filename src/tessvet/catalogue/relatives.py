@@ -32,6 +32,7 @@ class Relatives:
 def find_relatives(catalogue: pa.Table) -> Relatives:
     same_period, other_star = np.full((2, len(catalogue)), np.nan)
     related: dict[int, list[str]] = defaultdict(list)
+    is_known = catalogue["known_id"].is_valid().to_numpy()
     runs = defaultdict(list)
     for sighting in sightings_of(catalogue):
         runs[sighting.run, sighting.star[1]].append(sighting)
@@ -49,7 +50,10 @@ def find_relatives(catalogue: pa.Table) -> Relatives:
         echoes = _echoes_on_other_stars(sightings)
         for sighting in sightings:
             others = sorted(echoes[sighting.row], key=lambda other: (-(other.mes or 0), other.tce_id))
-            if len({other.star for other in others}) > 1 or (others and (others[0].mes or 0) >= (sighting.mes or 0)):
+            is_weaker = any((other.mes or 0) >= (sighting.mes or 0) for other in others)
+            # The two stars of a close pair share their light, and the listed one need not have the higher MES.
+            echoes_known = not is_known[sighting.row] and any(is_known[other.row] for other in others)
+            if is_weaker or echoes_known or len({other.star for other in others}) > 1:
                 other_star[sighting.row] = 1
                 related[sighting.row] += [other.tce_id for other in others]
             elif len(stars) >= MIN_STARS_TO_PASS:

@@ -14,6 +14,11 @@ from tessvet.catalogue.sightings import Sighting, mismatch, sightings_of
 class _Signal:
     id: str
     members: list[Sighting]
+    is_new: bool = False
+
+    @property
+    def first(self) -> Sighting:
+        return min(self.members, key=_search_order)
 
     def nearest(self, sighting: Sighting) -> Sighting:
         """The member whose ephemeris has to be carried the least far."""
@@ -86,15 +91,7 @@ def _link(sightings: Sequence[Sighting]) -> list[_Signal]:
     for sighting in ordered:
         if sighting.signal_id:
             recorded[sighting.signal_id].append(sighting)
-    signals: list[_Signal] = []
-    # Two runs that overlapped in time may each have named the same signal. The id that sorts first wins.
-    for signal_id, members in sorted(recorded.items()):
-        runs = {member.run for member in members}
-        apart = [signal for signal in signals if runs.isdisjoint(member.run for member in signal.members)]
-        if twin := _likeliest(members[0], apart):
-            twin.members += members
-        else:
-            signals.append(_Signal(signal_id, members))
+    signals = _merged([_Signal(signal_id, members) for signal_id, members in recorded.items()])
     for sighting in ordered:
         if not sighting.signal_id:
             # A TCE that comes back exactly as it was recorded keeps its id, whatever has been learned since.
@@ -102,8 +99,24 @@ def _link(sightings: Sequence[Sighting]) -> list[_Signal]:
             if signal := next(same, None) or _likeliest(sighting, signals):
                 signal.members.append(sighting)
             else:
-                signals.append(_Signal(_new_id(sighting), [sighting]))
-    return signals
+                signals.append(_Signal(_new_id(sighting), [sighting], is_new=True))
+    return _merged(signals)
+
+
+def _merged(signals: list[_Signal]) -> list[_Signal]:
+    """Join signals that are one: named by updates that overlapped, or bridged by a later TCE. The oldest id stays.
+
+    It goes on until nothing joins, so that a rerun finds nothing more to join and changes no id.
+    """
+    kept: list[_Signal] = []
+    for signal in sorted(signals, key=lambda signal: (signal.is_new, _search_order(signal.first), signal.id)):
+        runs = {member.run for member in signal.members}
+        apart = [other for other in kept if runs.isdisjoint(member.run for member in other.members)]
+        if twin := _likeliest(signal.first, apart):
+            twin.members += signal.members
+        else:
+            kept.append(signal)
+    return kept if len(kept) == len(signals) else _merged(kept)
 
 
 def _likeliest(sighting: Sighting, signals: Iterable[_Signal]) -> _Signal | None:

@@ -8,9 +8,11 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from tessvet.arrays import BoolArray, FloatArray
 from tessvet.ephemeris import Ephemeris
 from tessvet.labels.known_lists import HEADER_NEEDS, KnownKind, KnownList, KnownObject, read_known
 from tessvet.labels.matching import MATCH_THRESHOLD, SECTOR_DAYS, match_catalogued, period_ratio
+from tessvet.limits import MIN_PERIOD_DAYS
 from tessvet.schema import REAL, TEXT, column
 
 __all__ = ["HEADER_NEEDS", "KNOWN_COLUMNS", "KnownList", "KnownObject", "match_known", "read_known"]
@@ -25,6 +27,8 @@ KINDS: tuple[KnownKind, ...] = ("toi", "ctoi", "binary")
 TIMING_SIGMAS = 3
 # The TCE table rounds an epoch to six digits.
 EPOCH_ROUNDING_DAYS = 0.005
+# The epoch may lie anywhere in the data, so transits are predicted for twice its span and up to half can be real.
+MIN_EXPLAINED_SHARE = 0.4
 
 KNOWN_COLUMNS = [
     column("known_state", TEXT, f"{MATCHED}, {OTHER_PHASE}, {OTHER_SIGNAL}, {NO_MATCH} or {NOT_CHECKED}"),
@@ -36,6 +40,7 @@ KNOWN_COLUMNS = [
     column("known_list", TEXT, "Name of the list that has it"),
     column("known_list_date", TEXT, "Date of that list"),
     column("known_on_star", TEXT, "Every listed object on this star, separated by semicolons"),
+    column("known_explained_by", TEXT, "Listed candidates whose transits, at their own periods, are all this TCE's"),
 ]
 
 
@@ -56,14 +61,15 @@ class _Hit:
 def match_known(tces: pa.Table, lists: Sequence[KnownList]) -> pa.Table:
     """One row of `KNOWN_COLUMNS` for each TCE, in the same order.
 
-    Needs `tic_id`, `period_days`, `epoch_btjd` and `duration_hours`; uses `first_sector`, `last_sector` and
-    `simulated` if they are there. A TOI outranks a community candidate, which outranks the list of binaries; of two
-    lists of one kind the newer wins. Simulations borrow real TIC numbers, so they are never checked. Without a TOI
-    list, nothing is called `no_match`.
+    Needs `tic_id`, `period_days`, `epoch_btjd` and `duration_hours`; uses `first_sector`, `last_sector`,
+    `transit_count` and `simulated` if they are there. A TOI outranks a community candidate, which outranks the list of
+    binaries; of two lists of one kind the newer wins. Simulations borrow real TIC numbers, so they are never checked.
+    Without a TOI list, nothing is called `no_match`.
     """
     newest_first = sorted(lists, key=lambda source: (source.date, source.name), reverse=True)
     unlisted = {"known_state": NO_MATCH if any(source.kind == "toi" for source in lists) else NOT_CHECKED}
-    used = ["tic_id", "period_days", "epoch_btjd", "duration_hours", "first_sector", "last_sector", "simulated"]
+    used = ["tic_id", "period_days", "epoch_btjd", "duration_hours", "first_sector", "last_sector"]
+    used += ["transit_count", "simulated"]
     rows = []
     for tce in tces.select([name for name in used if name in tces.column_names]).to_pylist():
         signal = signal_of(tce)
@@ -71,7 +77,8 @@ def match_known(tces: pa.Table, lists: Sequence[KnownList]) -> pa.Table:
             rows.append({"known_state": NOT_CHECKED})
         elif on_star := [(known, s) for s in newest_first for known in s.by_star.get(tce["tic_id"], ())]:
             sector_count = (tce.get("last_sector") or 0) - (tce.get("first_sector") or 0) + 1
-            rows.append(_match_on_star(signal, on_star, max(sector_count, 1) * SECTOR_DAYS))
+            span_days = max(sector_count, 1) * SECTOR_DAYS
+            rows.append(_match_on_star(signal, on_star, span_days, tce.get("transit_count") or 0))
         else:
             rows.append(unlisted)
     return pa.Table.from_pylist(rows, pa.schema(KNOWN_COLUMNS))
@@ -85,11 +92,15 @@ def signal_of(tce: dict[str, Any]) -> Ephemeris | None:
     return Ephemeris(period_days, epoch_btjd, duration_hours / 24)
 
 
-def _match_on_star(signal: Ephemeris, on_star: list[tuple[KnownObject, KnownList]], span_days: float) -> dict[str, Any]:
+def _match_on_star(
+    signal: Ephemeris, on_star: list[tuple[KnownObject, KnownList]], span_days: float, transit_count: int
+) -> dict[str, Any]:
     row = {"known_on_star": "; ".join(sorted({known.id for known, _ in on_star}))}
     hits = [hit for known, source in on_star if (hit := _compare(signal, known, source, span_days))]
     if not hits:
-        return {**row, "known_state": OTHER_SIGNAL}
+        candidates = [known for known, _ in on_star if known.kind != "binary"]
+        explained_by = _explained_by(signal, candidates, span_days, transit_count) if candidates else None
+        return {**row, "known_state": OTHER_SIGNAL, "known_explained_by": explained_by}
     best = min(hits, key=_Hit.precedence)
     rivals = [hit for hit in hits if hit.source is best.source and hit.precedence() == best.precedence()]
     best = min(rivals, key=lambda hit: hit.period_miss_days)
@@ -108,13 +119,28 @@ def _match_on_star(signal: Ephemeris, on_star: list[tuple[KnownObject, KnownList
     }
 
 
+def _explained_by(signal: Ephemeris, listed: list[KnownObject], span_days: float, transit_count: int) -> str | None:
+    """A search often pairs one transit each of two planets, or every third of one, into a period that none has."""
+    orbits = int(span_days / max(signal.period_days, MIN_PERIOD_DAYS))
+    times_btjd = signal.epoch_btjd + signal.period_days * np.arange(-orbits, orbits + 1)
+    shared = [(known.id, _on_transit(known.ephemeris, times_btjd, signal.duration_days)) for known in listed]
+    explained_count = np.any([on_transit for _, on_transit in shared], axis=0).sum()
+    if explained_count < max(2, transit_count, MIN_EXPLAINED_SHARE * len(times_btjd)):
+        return None
+    return "; ".join(sorted({name for name, on_transit in shared if on_transit.any()}))
+
+
+def _on_transit(listed: Ephemeris, times_btjd: FloatArray, duration_days: float) -> BoolArray:
+    miss_days = times_btjd - listed.epoch_btjd if math.isnan(listed.period_days) else listed.fold(times_btjd)
+    return np.abs(miss_days) <= max(duration_days, listed.duration_days) / 2 + EPOCH_ROUNDING_DAYS
+
+
 def _compare(signal: Ephemeris, known: KnownObject, source: KnownList, span_days: float) -> _Hit | None:
     listed = known.ephemeris
     if math.isnan(listed.period_days):
         # A single transit: it is this signal if it is one of the signal's own transits.
         in_data = abs(listed.epoch_btjd - signal.epoch_btjd) <= span_days
-        reach_days = max(signal.duration_days, listed.duration_days) / 2 + EPOCH_ROUNDING_DAYS
-        on_transit = in_data and abs(signal.fold(np.array(listed.epoch_btjd))) <= reach_days
+        on_transit = in_data and _on_transit(signal, np.array(listed.epoch_btjd), listed.duration_days)
         return _Hit(known, source, True, None, 0.0) if on_transit else None
     ratio = period_ratio(signal.period_days, listed.period_days)
     if ratio is None:

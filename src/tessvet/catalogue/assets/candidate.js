@@ -145,6 +145,7 @@ function showKnown(tce) {
   fill("known",
     make("h3", {}, `Known objects: ${KNOWN_STATES[tce.known_state]}`),
     tce.known_id && make("p", {}, make("b", {}, tce.known_id), present([DISPOSITIONS[tce.known_disposition] ?? tce.known_disposition, ratio]).map((text) => `, ${text}`)),
+    tce.known_explained_by && make("p", {}, "Its transits are those of ", make("b", {}, tce.known_explained_by), ", so this period is probably false."),
     tce.known_comment && make("p", { className: "small" }, tce.known_comment),
     tce.known_on_star !== tce.known_id && make("p", { className: "small" }, `On this star: ${tce.known_on_star}`),
     tce.known_list_date && soft(`List of ${tce.known_list_date}`));
@@ -178,7 +179,7 @@ function showNextTransit(tce) {
   fill("next-transit", `BJD ${transitBjd.toFixed(4)}`,
     hasErrors ? ` ± ${rounded(minutes, 2)} min` : soft("The error is unknown: this ephemeris has none. Do not plan on it."),
     hasErrors && minutes > 60 * tce.duration_hours && soft("That is longer than the transit."),
-    calendar && soft(`${calendar}, barycentric: within 10 min of UTC.`));
+    calendar && soft(`${calendar}, barycentric TDB`));
 }
 
 function withError(value, error, digits) {

@@ -10,7 +10,8 @@ const VIEWS = {
   "Unreadable": (row) => column("status")(row) === "unreadable",
   "All": () => true,
 };
-const knownText = (tce) => present([tce.known_id, tce.known_disposition, tce.known_state !== "matched" && KNOWN_STATES[tce.known_state]]).join(" · ");
+const knownText = (tce) => (tce.known_explained_by && `transits of ${tce.known_explained_by}`)
+  || present([tce.known_id, tce.known_disposition, tce.known_state !== "matched" && KNOWN_STATES[tce.known_state]]).join(" · ");
 const numeric = (title, name, show = rounded, descending = false) =>
   ({ title, name, className: "number", descending, cell: (tce) => show(tce[name]) });
 const HEADINGS = [
@@ -53,6 +54,8 @@ function listRows() {
   showTable();
 }
 
+const showInFull = ({ target }) => (target.title = target.scrollWidth > target.clientWidth ? target.textContent : "");
+
 function showTable() {
   const { listed, firstShown } = state;
   const headings = HEADINGS.map((heading) => {
@@ -69,7 +72,7 @@ function showTable() {
   const shown = listed.slice(firstShown, firstShown + PAGE_ROWS);
   byId("tces").tBodies[0].replaceChildren(...shown.map((row) =>
     make("tr", { className: row === state.current ? "current" : "", onclick: () => openCandidate(row) },
-      HEADINGS.map(({ cell, className = "" }) => make("td", { className }, cell(rowView(row), row))))));
+      HEADINGS.map(({ cell, className = "" }) => make("td", { className, onmouseenter: showInFull }, cell(rowView(row), row))))));
   fill("shown", listed.length ? `${count(firstShown + 1)}–${count(firstShown + shown.length)} of ${count(listed.length)}` : "Nothing here.");
   byId("show-all").hidden = listed.length > 0 || state.view === "All";
   byId("page-back").disabled = firstShown === 0;
