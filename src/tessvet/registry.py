@@ -185,7 +185,8 @@ class Registry:
     def _versions(self, name: str) -> dict[int, Any]:
         if not re.fullmatch(r"[\w.-]+", name):
             raise UsageError(f"a model's name has only letters, digits, dots and dashes, unlike {name!r}")
-        versions, token = {}, None
+        versions: dict[int, Any] = {}
+        token = None
         with self._reaching():
             while True:
                 page = self.client.search_model_versions(f"name = '{name}'", max_results=1000, page_token=token)

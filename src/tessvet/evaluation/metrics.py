@@ -87,7 +87,7 @@ def is_in_top_tenth(score: FloatArray, groups: IntArray) -> BoolArray:
     return top
 
 
-def _tallies(positive: BoolArray, score: FloatArray) -> Callable[[FloatArray], tuple[FloatArray, FloatArray]]:
+def _tallies(positive: BoolArray, score: FloatArray) -> Callable[[FloatArray], tuple[np.ndarray, np.ndarray]]:
     """Gives the count of positives and of negatives at each distinct score, from the highest down."""
     rank = np.unique(-score, return_inverse=True)[1]
     return lambda counts: (np.bincount(rank, counts * positive), np.bincount(rank, counts * ~positive))

@@ -46,7 +46,7 @@ def evaluation_files(sections: Sequence[Section], model: str) -> dict[str, bytes
 
 def csv_bytes(rows: Sequence[dict[str, Any]]) -> bytes:
     """An estimate takes three columns."""
-    columns = {}
+    columns: dict[str, list[Any]] = {}
     for name in rows[0]:
         values = [row[name] for row in rows]
         if any(isinstance(value, Estimate) for value in values):

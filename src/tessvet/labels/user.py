@@ -40,7 +40,7 @@ class UserLabel:
         if self.sector == self.sector and not tce["first_sector"] == tce["last_sector"] == self.sector:
             return False
         if not self.period_days > 0:
-            return self.tce_id == tce["tce_id"].upper() if self.tce_id else self.tce_number == tce["tce_number"]
+            return bool(self.tce_id == tce["tce_id"].upper() if self.tce_id else self.tce_number == tce["tce_number"])
         if (signal := signal_of(dict(tce))) is None:
             return False
         epoch_btjd = signal.epoch_btjd if math.isnan(self.epoch_btjd) else self.epoch_btjd

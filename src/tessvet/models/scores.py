@@ -54,7 +54,8 @@ def sigmoid(log_odds: FloatArray) -> FloatArray:
 
 
 def logit(probability: FloatArray | float) -> FloatArray:
-    return np.log(probability) - np.log1p(-np.asarray(probability))
+    log_odds: FloatArray = np.log(probability) - np.log1p(-np.asarray(probability))
+    return log_odds
 
 
 def softmax(logits: FloatArray) -> FloatArray:

@@ -94,7 +94,7 @@ def read_label_sources(plan: Plan, known: Sequence[str], labels: Sequence[str]) 
 
 def stored_views(plan: Plan, recipe: ViewRecipe) -> list[str]:
     """The inputs' files of views of this recipe. A folder whose views are all of other recipes is an error."""
-    by_folder = defaultdict(dict[str, ViewRecipe])
+    by_folder: dict[str, dict[str, ViewRecipe]] = defaultdict(dict)
     for file in plan.of_kind("views"):
         if schema := stored_views_schema(file.uri):
             by_folder[file.uri.removesuffix(file.name)][file.uri] = recipe_of(schema)

@@ -83,7 +83,7 @@ def _scaled(member: Member, outputs: scores.Outputs, rows: Labelled, folds: int)
 
 
 def _has_enough(rows: Labelled, chosen: BoolArray) -> bool:
-    return min(np.count_nonzero(chosen & side) for side in (rows.is_planet, ~rows.is_planet)) >= MIN_ROWS_PER_CLASS
+    return min(int((chosen & side).sum()) for side in (rows.is_planet, ~rows.is_planet)) >= MIN_ROWS_PER_CLASS
 
 
 def _logistic(inputs: FloatArray, rows: Labelled, chosen: BoolArray) -> list[float]:

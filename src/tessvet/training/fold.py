@@ -201,5 +201,5 @@ class FoldTrainer:
                 self.optimizer.zero_grad()
                 with torch.cuda.graph(graph, stream=self.stream):
                     self._step()
-                self.run_step = graph.replay  # type: ignore[assignment]
+                self.run_step = graph.replay
                 torch.cuda.synchronize(self.device)

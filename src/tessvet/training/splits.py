@@ -25,7 +25,7 @@ def balanced_batches(
     turns = np.arange(steps * batch_size) % len(classes)
     drawn = np.empty(steps * batch_size, np.int64)
     for turn, target in enumerate(classes):
-        own, wanted = rows[targets[rows] == target], np.count_nonzero(turns == turn)
+        own, wanted = rows[targets[rows] == target], int((turns == turn).sum())
         passes = np.tile(own, (-(-wanted // len(own)), 1))
         drawn[turns == turn] = random.permuted(passes, axis=1).ravel()[:wanted]
     return drawn.reshape(steps, batch_size)
