@@ -17,6 +17,7 @@ from benchmarks.sector_files import STAMP, made_up_sector
 
 SECTOR_TCES = 1500
 WASP_126 = 25155310
+TCES_A_FILE = 6
 MEMORY_LIMIT_MB = 1000
 
 
@@ -44,6 +45,8 @@ def many_sector_star(data: Path, folder: Path, sectors: int) -> int:
     """One real sector over and over, each with its DV file, and a DV file of them all. Returns the number of TCEs."""
     folder.mkdir()
     dv = fits.open(next(data.glob(f"dv/*{WASP_126}*_dvt.fits")), memmap=False)
+    for number in range(2, TCES_A_FILE + 1):
+        dv.insert(number, fits.BinTableHDU(dv[1].data.copy(), dv[1].header.copy(), name=f"TCE_{number}"))
     curve = fits.open(next(data.glob(f"lc/*-s0001-*{WASP_126}*")), memmap=False)
     step_days = dv[1].header["TPERIOD"] * math.ceil(28 / dv[1].header["TPERIOD"])
     whole = fits.HDUList(
@@ -56,10 +59,11 @@ def many_sector_star(data: Path, folder: Path, sectors: int) -> int:
         curve[0].header["SECTOR"] = sector
         curve.writeto(folder / f"{STAMP}-s{sector:04d}-{WASP_126:016d}-0120-s_lc.fits")
         dv.writeto(folder / f"{STAMP}-s{sector:04d}-s{sector:04d}-{WASP_126:016d}-00106_dvt.fits")
-        dv[1].header["TEPOCH"] += step_days
+        for table in dv[1:-1]:
+            table.header["TEPOCH"] += step_days
         for table in (curve[1], *dv[1:]):
             table.data["TIME"] += step_days
-    return sectors + 1
+    return TCES_A_FILE * (sectors + 1)
 
 
 def row(work: str, ours: float, baseline: float, unit: str, note: str) -> dict:

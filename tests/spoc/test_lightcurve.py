@@ -152,3 +152,9 @@ def test_a_light_curve_object_with_masked_flux(zero_btjd):
     np.testing.assert_allclose(curve.time_btjd, CURVE.time_btjd[10:], atol=1e-8, rtol=0)
     assert (curve.tic_id, curve.sectors, curve.star.teff_k) == (TIC_ID, (1,), 4000)
     assert depth(curve) == pytest.approx(DEPTH, rel=0.02)
+
+
+def test_a_light_curve_object_has_to_name_its_star():
+    source = TimeSeries(time=Time(CURVE.time_btjd, format="jd"), data={"flux": CURVE.flux})
+    with pytest.raises(InputError, match="set its targetid"):
+        read_lightkurve_object(source, "light curve 1")

@@ -83,6 +83,9 @@ def lightkurve_export():
 SAME_FILES = {
     "gzipped": lambda: {lc_name() + ".gz": gzip.compress(SPOC, 1)},
     "gzipped in two members": lambda: {"a.fits.gz": gzip.compress(SPOC[:99_999], 1) + gzip.compress(SPOC[99_999:], 1)},
+    "as in TSOP-301": lambda: {
+        f"sector-1/exports/light-curve/{lc_name(ending='a_lc.fits.gz')}": gzip.compress(SPOC, 1)
+    },
     "renamed": lambda: {"my star.FITS": SPOC},
     "with no ending": lambda: {"download": SPOC},
     "a mastDownload tree": lambda: {f"mastDownload/TESS/{lc_name()[:-8]}/{lc_name()}": SPOC, "._junk.fits": b"\0"},
@@ -199,6 +202,12 @@ def test_the_higher_pipeline_run_wins_and_tces_pair_by_ephemeris(rows_of):
         TABLE | {dv_name(pipeline_run=405): reordered, dv_name(): DV, dv_name(ending="dvr.xml"): xml_bytes()}
     )
     assert (row["pipeline_run"], row["tce_number"], row["snr"], row["ephemeris_source"]) == (405, 1, 123, "dv")
+
+
+def test_a_star_with_many_dv_files_gives_what_each_gives_alone(rows_of):
+    files = {dv_name(s, s): dv_bytes(planet_curve(sector=s, cadence_days=10 / 1440)) for s in range(1, 6)}
+    for recipe in ("paper", "default"):
+        assert repr(rows_of(files, recipe=recipe)[:1]) == repr(rows_of({dv_name(): files[dv_name()]}, recipe=recipe))
 
 
 def test_the_xml_gives_the_ephemeris_in_full(rows_of):

@@ -77,6 +77,12 @@ class DvReport:
     def is_simulated(self) -> bool:
         return self.primary is not None and self.primary.text("SIMDATA") == "T"
 
+    def without_file(self) -> "DvReport":
+        """The same, holding only the columns that are used: about a fifth of the file."""
+        tces = [replace(tce, table=tce.table and tce.table.copy_of("TIME", *SERIES_NAMES)) for tce in self.tces]
+        statistics = self.statistics and self.statistics.copy_of("TIME", "PDCSAP_FLUX", "QUALITY")
+        return replace(self, tces=tces, statistics=statistics)
+
     def pdc_curve(self) -> LightCurve | None:
         """The PDC flux that the search started from. It has no centroids."""
         table = self.statistics

@@ -8,7 +8,7 @@ import io
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import IO, Any
 
 import numpy as np
@@ -66,6 +66,10 @@ class BinaryTable:
     def floats(self, name: str) -> NDArray[np.float64]:
         with np.errstate(invalid="ignore"):  # SPOC's gaps hold signalling NaNs
             return self.columns[name].astype(np.float64)
+
+    def copy_of(self, *names: str) -> "BinaryTable":
+        """Some of the columns, in memory of their own."""
+        return replace(self, columns={name: self.columns[name].copy() for name in names if name in self.columns})
 
 
 def walk(stream: IO[bytes], name: str) -> Iterator[tuple[Header, int]]:

@@ -126,7 +126,8 @@ def read_csv_curve(data: bytes, name: str, tic_id: int) -> LightCurve:
 def read_lightkurve_object(source: Any, name: str) -> LightCurve:
     """From a `lightkurve.LightCurve`, without importing lightkurve."""
     meta = {key.upper(): value for key, value in source.meta.items() if isinstance(value, str | int | float)}
-    meta.setdefault("TICID", meta.get("TARGETID", ""))
+    if not meta.setdefault("TICID", meta.get("TARGETID", "")) and "OBJECT" not in meta:
+        raise InputError(name, "does not say which star it is of; set its targetid to the TIC number")
     cards = (f"{key:<8}= '{str(value)[:60]}'".ljust(80) for key, value in meta.items() if len(key) <= 8)
     header = Header("".join(cards).encode("latin-1", "replace"))
 

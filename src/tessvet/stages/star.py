@@ -15,6 +15,9 @@ from tessvet.views.recipe import ViewRecipe
 from tessvet.views.rows import ephemeris_columns, ephemeris_of, view_row
 from tessvet.views.table import Row
 
+# A star with more files than this would fill the memory with them. With fewer, copying columns only costs time.
+FEW_FILES = 4
+
 
 @dataclass(slots=True)
 class StarFiles:
@@ -43,7 +46,7 @@ def read_star(files: Sequence[InputFile]) -> StarFiles:
             continue
         reports = star.series if file.kind == "dvt" else star.results
         if product.run not in reports or _age(product) > _age(reports[product.run]):
-            reports[product.run] = product
+            reports[product.run] = product.without_file() if len(files) > FEW_FILES else product
     return star
 
 
