@@ -80,6 +80,7 @@ def test_tapir_list_has_each_signal_once_and_no_known_false_positive(tmp_path):
         tce(sector=2, epoch_btjd=1326.12, p_planet=0.99, period_err_days=0.01),
         tce(**PRECISE, **ERRORS),
         tce(2, period_days=4.0),
+        tce(2, 2, period_days=12.0),
         tce(3, period_days=5.0, p_planet=0.1),
         tce(4, period_days=7.0, ra_deg=None),
         out=tmp_path / "out",

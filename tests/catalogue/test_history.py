@@ -2,7 +2,7 @@ import csv
 import shutil
 
 import pytest
-from hypothesis import example, given
+from hypothesis import given
 from hypothesis import strategies as st
 
 from tessvet.catalogue.columns import CATALOGUE, as_catalogue

@@ -207,6 +207,16 @@ def test_one_bad_sector_does_not_stop_the_next(archive, store, release, settings
     assert_is_right(store, 10, expected)
 
 
+def test_a_run_whose_light_curves_all_lack_their_flux_fails(archive, store, settings):
+    table = archive.folder / releases.add_table(archive.folder, 9, stars=range(1, 25))
+    table.write_text(table.read_text().replace("time0bt", "time0bt,tce_duration").replace("1400.5", "1400.5,2"))
+    releases.add_light_curves(archive.folder, 9, range(1, 25))
+    releases.add_dv_files(archive.folder, 9, stars=[99])
+    result = steps.update(store, **settings)["runs"]["s0009-s0009"]
+    assert (result["outcome"], result["reason"].startswith("blank for nearly every TCE")) == ("failed", True)
+    assert not storage.list_files(f"{store}/catalogues")
+
+
 def test_steps_can_be_sharded_and_repeated(archive, store, release, settings, expected):
     release(9), release(10)
     begun = json.loads(json.dumps(steps.begin_update(store, **settings, since=9, shard_count=3, connections=2)))

@@ -47,8 +47,8 @@ def ecsv_header() -> bytes:
 
 
 def worth_observing(catalogue: pa.Table) -> pa.Table:
-    """Likely planets in follow-up order, less known binaries and false positives. A verdict overrules all of that."""
-    rejected = pc.field("known_disposition").isin(["EB", "FP", "FA"])
+    """Likely planets in follow-up order, less known binaries, false positives and false periods. Verdicts overrule."""
+    rejected = pc.field("known_disposition").isin(["EB", "FP", "FA"]) | pc.field("known_explained_by").is_valid()
     undecided = ~pc.field("verdict").isin(["false_positive", "binary", "noise"])
     by_score = pc.field("follow_up_rank").is_valid() & ~rejected & undecided
     return catalogue.filter(by_score | pc.field("verdict").isin(["planet", "candidate"])).sort_by("follow_up_rank")

@@ -132,7 +132,8 @@ def _explained_by(signal: Ephemeris, listed: list[KnownObject], span_days: float
 
 def _on_transit(listed: Ephemeris, times_btjd: FloatArray, duration_days: float) -> BoolArray:
     miss_days = times_btjd - listed.epoch_btjd if math.isnan(listed.period_days) else listed.fold(times_btjd)
-    return np.abs(miss_days) <= max(duration_days, listed.duration_days) / 2 + EPOCH_ROUNDING_DAYS
+    near: BoolArray = np.abs(miss_days) <= max(duration_days, listed.duration_days) / 2 + EPOCH_ROUNDING_DAYS
+    return near
 
 
 def _compare(signal: Ephemeris, known: KnownObject, source: KnownList, span_days: float) -> _Hit | None:

@@ -117,7 +117,7 @@ def choose_targets(
         catalogue, _ = with_verdicts(catalogue, _read_verdicts(catalogue_folder))
         targets = exports.best_ephemerides(exports.worth_observing(catalogue))
     if only_new:
-        targets = targets.filter(pc.field("known_id").is_null() & pc.field("known_explained_by").is_null())
+        targets = targets.filter(pc.field("known_id").is_null())
     if out is not None:
         folder.require_replaceable(out, folder.TAPIR)
         storage.write_bytes(out, exports.tapir_list(targets))

@@ -58,7 +58,7 @@ function showPanels(row) {
   if (plotIndex(row) < 0) {
     const leftOut = summary.cumulative ? "Its plots are in the report of its own search run."
       : `Its plots were left out to keep this file small. Draw them with: tessvet plot FOLDER ${tce.tce_id}`;
-    parent.append(make("p", { className: "card wide soft" }, tce.flux_source ? leftOut : "There is no light curve to plot."));
+    if (tce.flux_source) parent.append(make("p", { className: "card wide soft" }, leftOut));
     return;
   }
   for (const panel of page.panels) {
@@ -156,12 +156,12 @@ function showFlags(tce) {
   const brief = (value) => Number(value?.toFixed(Math.abs(value) < 1 ? 2 : 1));
   const outcome = (rule) => tce[`flag_${rule.name}`];
   const rules = [...page.flags].sort((a, b) => order.indexOf(outcome(a)) - order.indexOf(outcome(b)));
-  const rows = rules.map((rule) => make("tr", { title: `Fails if ${rule.fails_if}` },
-    make("td", {}, rule.title),
-    make("td", { className: "soft" }, outcome(rule) !== "not_measured" && tce[rule.shown] !== null && rule.caption.replace("{}", brief(tce[rule.shown]))),
-    make("td", {}, tag(words(outcome(rule)), outcome(rule)))));
+  const rows = rules.map((rule) => make("div", { className: "flag", title: `Fails if ${rule.fails_if}` },
+    rule.title,
+    make("span", { className: "soft" }, outcome(rule) !== "not_measured" && tce[rule.shown] !== null && rule.caption.replace("{}", brief(tce[rule.shown]))),
+    tag(words(outcome(rule)), outcome(rule))));
   const related = tce.related_tces?.split("; ").flatMap((tceId) => [" ", tceLink(tceId)]);
-  fill("flags", make("h3", {}, "Flags"), make("table", {}, rows),
+  fill("flags", make("h3", {}, "Flags"), rows,
     tce.flag_secondary === "pass" && tce.secondary_mes > page.secondaryMesLimit
       && soft(`The secondary is shallow enough to be a planet's occultation, at an albedo of ${brief(tce.secondary_albedo)}.`),
     related && make("p", { className: "small" }, "Same period as", related));

@@ -17,7 +17,7 @@ function reportTitle() {
 function showOverview() {
   fill("title", reportTitle(), summary.simulated > 0 && " (simulated)");
   document.title = `${reportTitle()} · tessvet`;
-  const missingCount = Object.keys(summary.missing_files ?? {}).length;
+  const missingCount = Object.keys(summary.missing_files ?? {}).length + (summary.files_not_listed?.length ?? 0);
   const notices = [
     summary.simulated > 0 && `${count(summary.simulated)} of these TCEs are simulated. They borrow real TIC numbers, so they are not matched to known objects.`,
     summary.likely_planets_not_checked > summary.simulated && "No TOI list was at hand, so new and known planets are not told apart. Give one with --known.",
