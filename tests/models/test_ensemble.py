@@ -70,6 +70,9 @@ def test_an_input_that_is_blank_in_a_whole_run_is_named(tiny_model, views):
     description = open_model(tiny_model, "").description
     assert blank_inputs(views, description) == []
     assert blank_inputs(replaced(views, "local_centroid", [[0] * 61] * len(views)), description) == ["local_centroid"]
+    without = replaced(views, "scalars", [None] * len(views))
+    assert blank_inputs(replaced(without, "status", ["unreadable"] * len(views)), description) == ["the light curve"]
+    assert blank_inputs(replaced(without, "status", ["no_light_curve"] * len(views)), description) == []
 
 
 @pytest.mark.parametrize(

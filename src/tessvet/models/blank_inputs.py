@@ -36,5 +36,7 @@ def blank_inputs(views: pa.Table, description: Description) -> list[str]:
     if description.has_trees:
         usual["the table's diagnostics"] = (int(is_filled(views, "table_features").sum()), tce_count)
     if description.class_counts:
-        usual["the light curve"] = (int(is_filled(views, "scalars").sum()), tce_count)
+        # A file that the archive does not have is for the fetch to report.
+        with_file = tce_count - views["status"].to_pylist().count("no_light_curve")
+        usual["the light curve"] = (int(is_filled(views, "scalars").sum()), with_file)
     return [name for name, (have, should) in usual.items() if should >= MIN_TCES and have <= (1 - BLANK_SHARE) * should]
