@@ -172,10 +172,8 @@ def require_tces(row_count: int, plan: Plan) -> None:
 
 def _flattened(inputs: Sequence[Any]) -> Iterator[Any]:
     for item in inputs:
-        if hasattr(item, "colnames") or isinstance(item, str | bytes) or not hasattr(item, "__len__"):
-            yield from item if isinstance(item, Iterator) else [item]
-        else:
-            yield from item
+        is_single = isinstance(item, str | bytes | OsPath) or hasattr(item, "columns")
+        yield from item if not is_single and (isinstance(item, Iterator) or hasattr(item, "__len__")) else [item]
 
 
 def _record_uri(folder: str, shard: int) -> str:
