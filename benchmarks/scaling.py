@@ -78,13 +78,15 @@ def run(data: Path, work: Path) -> list[dict]:
     for tces in (SECTOR_TCES, 10 * SECTOR_TCES):
         made_up_sector(data, work / "sector", tces)
         one_core[tces], two_cores = (cost(work / "sector", tces, cores=cores) for cores in (1, 2))
+        if tces == SECTOR_TCES:  # warm, or ten times its cost would hold ten loadings of the kernels
+            warm = cost(work / "sector", tces, cores=1, rounds=2)
         shutil.rmtree(work / "sector")
         if two_cores.views != one_core[tces].views:
             raise RuntimeError("two cores gave other views than one")
         what = f"Views of {tces:,} TCEs on two cores, against one"
         rows.append(row(what, two_cores.wall_seconds, one_core[tces].wall_seconds, "s", "start-up included"))
     for what, (small, large) in {
-        "Ten times a sector": one_core.values(),
+        "Ten times a sector": (warm, one_core[10 * SECTOR_TCES]),
         "A star with 40 sectors": star.values(),
     }.items():
         against = f"{what}, against ten times the cost of a tenth"

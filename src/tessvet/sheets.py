@@ -46,7 +46,7 @@ class Sheet:
         """The first of the names that the table has."""
         return next((name for name in names if plain(name) in self.columns), None)
 
-    def error(self, row: int, cause: str) -> InputError:
+    def error(self, row: int | np.integer, cause: str) -> InputError:
         return InputError(self.name, f"line {self.line_numbers[row]}: {cause}")
 
     def texts(self, *names: str) -> list[str]:

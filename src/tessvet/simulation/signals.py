@@ -29,7 +29,8 @@ class Eclipse:
         ratio = self.covering_radius / self.hidden_radius
         grid = np.linspace(max(ratio - 1, 0), 1 + ratio, DISTANCE_COUNT)
         hidden = covered_share(grid, ratio, self.limb_darkening)
-        return self.light_share * np.interp(distance / self.hidden_radius, grid, hidden, right=0)
+        share: FloatArray = np.interp(distance / self.hidden_radius, grid, hidden, right=0)
+        return self.light_share * share
 
     @property
     def depth(self) -> float:

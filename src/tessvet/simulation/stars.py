@@ -99,7 +99,7 @@ def add_variability(random: Generator, curve: LightCurve, noise: float) -> Light
     """Spots, pulsations, granulation, flares or instrumental dips, on a scale set by the noise per cadence."""
     days = curve.time_btjd - curve.time_btjd[0]
     kind = random.choice(["spots", "pulsation", "granulation", "flares", "glitches"], p=[0.42, 0.18, 0.12, 0.08, 0.2])
-    change = np.zeros(len(days))
+    change: FloatArray = np.zeros(len(days))
     if kind == "spots":
         period_days, amplitude = log_uniform(random, 0.2, 15), min(noise * log_uniform(random, 0.1, 30), 0.06)
         change_share = log_uniform(random, 0.02, 0.5)

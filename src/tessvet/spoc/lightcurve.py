@@ -40,9 +40,18 @@ def star_of(header: Header, crowding: float = math.nan) -> Star:
         value = header.number(keyword)
         return value if low < value < high else math.nan  # QLP writes -1 for unknown
 
-    position = [header.number(keyword) for keyword in ("RA_OBJ", "DEC_OBJ", "PMRA", "PMDEC")]
-    physical = within("TEFF", 1000, 3e5), within("RADIUS", 1e-3, 3000), within("LOGG", -0.9, 10), within("MH", -6, 2)
-    return Star(*position, within("TESSMAG", -3, 25), *physical, crowding)
+    return Star(
+        ra_deg=header.number("RA_OBJ"),
+        dec_deg=header.number("DEC_OBJ"),
+        pm_ra_mas_yr=header.number("PMRA"),
+        pm_dec_mas_yr=header.number("PMDEC"),
+        tess_mag=within("TESSMAG", -3, 25),
+        teff_k=within("TEFF", 1000, 3e5),
+        star_radius_rsun=within("RADIUS", 1e-3, 3000),
+        logg=within("LOGG", -0.9, 10),
+        metallicity=within("MH", -6, 2),
+        crowding=crowding,
+    )
 
 
 def tic_of(header: Header, name: str) -> int:

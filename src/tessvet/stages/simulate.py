@@ -90,9 +90,8 @@ def simulate_shard(out: str, settings: SimulationSettings, shard: int = 0, shard
     if storage.is_complete(record, inputs):
         return int(storage.read_json(record)["tces"])
     # Star i goes into host i, counted round, so that a task reads its host once.
-    groups = [(host, range(i, settings.stars, len(hosts))) for i, host in enumerate(hosts)] or [
-        (None, range(settings.stars))
-    ]
+    backgrounds: Sequence[Host | None] = hosts or [None]
+    groups = [(host, range(i, settings.stars, len(backgrounds))) for i, host in enumerate(backgrounds)]
     size = STARS_PER_TASK if settings.stars > 200 else 5
     pieces = [(host, indexes[i : i + size]) for host, indexes in groups for i in range(0, len(indexes), size)]
     tasks = [(folder, settings, host, indexes) for host, indexes in pieces[shard::shard_count]]
@@ -177,7 +176,8 @@ def _simulate_stars(folder: str, settings: SimulationSettings, host: Host | None
 
 def found_rows(trial: Trial, masked: Sequence[Ephemeris] = ()) -> list[Row]:
     """A row for each peak of the search, with its label. `masked` are the host's own signals."""
-    curve, rows = trial.curve, []
+    curve = trial.curve
+    rows: list[Row] = []
     run = SearchRun(curve.sectors[0], curve.sectors[0])
     for peak in trial.peaks:
         label = label_from_truth(peak.ephemeris, trial.bodies, curve.time_btjd[0], curve.time_btjd[-1])
