@@ -35,7 +35,7 @@ def assert_same_as_astropy(data):
 def test_any_mix_of_columns_reads_as_in_astropy(layout, row_count):
     random = np.random.default_rng(row_count)
     columns = {f"C{i}": random.uniform(0, 200, (row_count, *shape)).astype(t) for i, (t, shape) in enumerate(layout)}
-    assert_same_as_astropy(fits_bytes({"BIG": 1.5e30, "SMALL": -3}, (columns, {}), (columns, {"N": 2})))
+    assert_same_as_astropy(fits_bytes({"BIG": 1.5e20, "SMALL": -3}, (columns, {}), (columns, {"N": 2})))
 
 
 @pytest.mark.real_data
