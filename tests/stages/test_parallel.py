@@ -1,5 +1,7 @@
 import io
 import os
+import subprocess
+import sys
 import time
 
 import pytest
@@ -44,3 +46,8 @@ def test_workers_keep_the_order_and_pass_errors_on(monkeypatch):
     with pytest.raises(InputError, match=r"x\.fits: is empty"):
         list(parallel_map(work, [(4,), (5,)], "test"))
     get_reusable_executor().shutdown()
+
+
+def test_arrows_threads_are_cut_to_the_cores():
+    script = "import pyarrow as a, tessvet.stages.plan as p; a.set_cpu_count(64); p.make_plan([]); print(a.cpu_count())"
+    assert int(subprocess.check_output([sys.executable, "-c", script])) == core_count()

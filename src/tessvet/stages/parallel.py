@@ -3,7 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
 
+import pyarrow as pa
 from joblib import Parallel, cpu_count, delayed
+from threadpoolctl import ThreadpoolController
 
 from tessvet.progress import track
 
@@ -13,6 +15,13 @@ Result = TypeVar("Result")
 def core_count() -> int:
     """Follows a pod's CPU limit and the affinity mask, not the host's core count."""
     return int(cpu_count())
+
+
+def limit_thread_pools() -> None:
+    """Arrow and BLAS count the host's cores, which in a pod are far more than it may use."""
+    if (cores := core_count()) < pa.cpu_count():
+        pa.set_cpu_count(cores)
+        ThreadpoolController().limit(limits=cores)
 
 
 def parallel_map(

@@ -19,6 +19,7 @@ from tessvet.spoc.names import SearchRun
 from tessvet.spoc.planned import candidate_columns, has_diagnostics, table_columns
 from tessvet.spoc.tce_table import TceTable, read_tce_table
 from tessvet.stages.inputs import FILE_ERRORS, InputFile, PathLike, cause_of, find_inputs, read_input, read_table_file
+from tessvet.stages.parallel import limit_thread_pools
 from tessvet.views.table import PLAN_FIELDS, columns_to_table
 
 PLAN_SCHEMA = pa.schema(PLAN_FIELDS)
@@ -40,6 +41,7 @@ class Plan:
 
 def make_plan(paths: Sequence[PathLike], *, candidates: PathLike | None = None, features: bool = True) -> Plan:
     """`features` computes the table model's inputs, which the paper's models do without."""
+    limit_thread_pools()  # all work starts from a plan
     files = find_inputs(paths) if paths else []
     candidates_data = b""
     if candidates:
@@ -71,6 +73,7 @@ def store_plan(plan: Plan, work: str) -> None:
 
 
 def read_plan(work: str) -> Plan:
+    limit_thread_pools()
     if not storage.exists(storage.join(work, "plan", "plan.json")):
         raise TessvetError(f"{work} holds no plan; the step that lists the files has to run first")
     facts = storage.read_json(storage.join(work, "plan", "plan.json"))
