@@ -57,8 +57,12 @@ class Deployment:
         return deployment
 
     def defaults(self, pipeline: str) -> dict[str, Any]:
-        form = _form(self.pipelines[pipeline])
-        return {name: field["defaultValue"] for name, field in form.items() if "defaultValue" in field}
+        """The YAML holds every number as a float."""
+        return {
+            name: int(field["defaultValue"]) if field["parameterType"] == "NUMBER_INTEGER" else field["defaultValue"]
+            for name, field in _form(self.pipelines[pipeline]).items()
+            if "defaultValue" in field
+        }
 
 
 def _form(documents: list[dict[str, Any]]) -> dict[str, dict[str, Any]]:
@@ -87,9 +91,9 @@ def _check_update(defaults: Mapping[str, Any]) -> None:
     ArchiveSettings(
         url=defaults["archive"] or None,
         bucket_endpoint=defaults["bucket_endpoint"] or None,
-        connections=int(defaults["connections"]),
+        connections=defaults["connections"],
         timeout_seconds=defaults["timeout"],
-        attempts=int(defaults["attempts"]),
+        attempts=defaults["attempts"],
     )
     if not 1 <= defaults["shard_count"] <= MAX_SHARDS:
         raise UsageError(f"TESSVET_SHARD_COUNT must be from 1 to {MAX_SHARDS}")
