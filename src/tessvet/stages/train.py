@@ -225,5 +225,4 @@ def _usual_inputs(examples: Examples, description: Description) -> tuple[str, ..
         for name, (present, rows) in present_counts(batch, description).items():
             have[name] += present
             should[name] += rows
-    # A view of gaps is all zero where there are none.
-    return tuple(name for name in should if have[name] > USUAL_SHARE * should[name] and not name.endswith("_gaps"))
+    return tuple(name for name in should if have[name] > USUAL_SHARE * should[name])

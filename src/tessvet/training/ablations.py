@@ -1,22 +1,15 @@
-"""The variants of a preset that an ablation compares. The first is the preset itself."""
+"""The variants of a preset that an ablation compares. The first takes every input that the preset's recipe makes."""
 
 from dataclasses import replace
 from typing import Any
 
-from tessvet.training.presets import CENTROID_INPUTS, Preset
+from tessvet.training.presets import ADDED_VIEW_GROUPS, CENTROID_INPUTS, Preset
 from tessvet.views.recipe import VIEW_RECIPES
 
-ADDED_VIEW_GROUPS = {
-    "odd and even views": ("local_odd", "local_even"),
-    "secondary views": ("local_secondary", "local_opposite"),
-    "half and double period": ("global_half", "global_double"),
-    "single transits": ("local_best_transit", "local_other_transits"),
-    "scatter and gaps": ("global_scatter", "global_gaps", "local_scatter", "local_gaps"),
-    "trend": ("global_trend",),
-}
 
+def variants(chosen: Preset) -> dict[str, Preset]:
+    preset = replace(chosen, network=replace(chosen.network, views=chosen.recipe.views))
 
-def variants(preset: Preset) -> dict[str, Preset]:
     def augmented(**changes: Any) -> Preset:
         augmentation = replace(preset.schedule.augmentation, **changes)
         return replace(preset, schedule=replace(preset.schedule, augmentation=augmentation))
@@ -25,6 +18,7 @@ def variants(preset: Preset) -> dict[str, Preset]:
         return replace(preset, network=preset.network.without(*names))
 
     found = {
+        "the preset's views": chosen,
         "no noise": augmented(noise=False),
         "no shift": augmented(max_shift_bins=0),
         "no mirror": augmented(mirror=False),

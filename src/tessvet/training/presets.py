@@ -52,6 +52,18 @@ CENTROID_INPUTS = (
     *("centroid_sigma", "log_offset", "log_offset_err", "offset_at_least"),
 )
 STAR_INPUTS = ("log_planet_radius", "log_star_radius", "log_teff", "log_duration_over_expected")
+ADDED_VIEW_GROUPS = {
+    "odd and even views": ("local_odd", "local_even"),
+    "secondary views": ("local_secondary", "local_opposite"),
+    "half and double period": ("global_half", "global_double"),
+    "single transits": ("local_best_transit", "local_other_transits"),
+    "scatter and gaps": ("global_scatter", "global_gaps", "local_scatter", "local_gaps"),
+    "trend": ("global_trend",),
+}
+# The ablation shows no gain from these, beside the scalars.
+_UNUSED_VIEWS = [
+    name for key in ("half and double period", "scatter and gaps", "trend") for name in ADDED_VIEW_GROUPS[key]
+]
 _DEPTH_INPUTS = ("log_depth", "ellipsoidal_ppm", "log_planet_radius")
 
 _PAPER_VIEWS, _DEFAULT_VIEWS = VIEW_RECIPES["paper"], VIEW_RECIPES["default"]
@@ -67,7 +79,7 @@ _BLANKS = ((CENTROID_INPUTS, 0.25), (STAR_INPUTS, 0.3), (_DEPTH_INPUTS, 0.03))
 PRESETS = {
     "default": Preset(
         _DEFAULT_VIEWS,
-        NetworkSettings.on("compact", _DEFAULT_VIEWS),
+        NetworkSettings.on("compact", _DEFAULT_VIEWS).without(*_UNUSED_VIEWS),
         Schedule(
             epochs=12,
             batch_size=256,
