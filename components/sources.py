@@ -6,9 +6,9 @@ from components import component
 
 
 @component
-def fetch_sectors(store: str, sectors: list[int], archive: str, data: list[str], known: list[str]) -> NamedTuple(
+def fetch_sectors(store: str, sectors: list[int], archive: str, data: list[str], known: list[str]) -> NamedTuple(  # type: ignore[valid-type]
     "Fetched", data=list[str], known=list[str]
-):  # type: ignore[valid-type]
+):
     """Download real sectors and the known lists, and add their places to the user's own."""
     import logging
 

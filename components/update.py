@@ -68,9 +68,9 @@ def preprocess_update_shard(store: str, tick: str, shard: str) -> None:
 
 
 @component
-def finish_update(store: str, tick: str, summary: Output[Markdown], counts: Output[Metrics]) -> NamedTuple(
+def finish_update(store: str, tick: str, summary: Output[Markdown], counts: Output[Metrics]) -> NamedTuple(  # type: ignore[valid-type]
     "Finished", outcome=str, reasons=str
-):  # type: ignore[valid-type]
+):
     """Score, publish the catalogues and say how each search run ended."""
     import json
     import textwrap

@@ -30,7 +30,7 @@ def run_kernels(folder: Path) -> None:
 def kernels_not_compiled() -> list[str]:
     modules = [importlib.import_module(found.name) for found in pkgutil.walk_packages(tessvet.__path__, "tessvet.")]
     kernels = {value for module in modules for value in vars(module).values() if isinstance(value, Dispatcher)}
-    return sorted(f"{kernel.__module__}.{kernel.__name__}" for kernel in kernels if not kernel.signatures)
+    return sorted(kernel.py_func.__name__ for kernel in kernels if not kernel.signatures)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 """The pipeline for files that are already in a bucket."""
 
+# mypy: allow-untyped-decorators
+
 from kfp import dsl
 
 from components import sector as steps

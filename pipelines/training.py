@@ -1,5 +1,7 @@
 """The pipeline that trains, evaluates and registers an ensemble."""
 
+# mypy: allow-untyped-decorators
+
 from kfp import dsl
 
 from components import sources

@@ -1,5 +1,7 @@
 """The pipeline that the schedule runs."""
 
+# mypy: allow-untyped-decorators
+
 from dataclasses import replace
 
 from kfp import dsl

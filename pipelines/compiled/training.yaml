@@ -722,9 +722,9 @@ deploymentSpec:
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef fetch_sectors(store: str, sectors: list[int], archive: str, data:\
-          \ list[str], known: list[str]) -> NamedTuple(\n    \"Fetched\", data=list[str],\
-          \ known=list[str]\n):  # type: ignore[valid-type]\n    \"\"\"Download real\
-          \ sectors and the known lists, and add their places to the user's own.\"\
+          \ list[str], known: list[str]) -> NamedTuple(  # type: ignore[valid-type]\n\
+          \    \"Fetched\", data=list[str], known=list[str]\n):\n    \"\"\"Download\
+          \ real sectors and the known lists, and add their places to the user's own.\"\
           \"\"\n    import logging\n\n    from tessvet.stages import training_data\n\
           \n    logging.getLogger(\"httpx\").setLevel(logging.WARNING)  # or it logs\
           \ each of thousands of requests\n    fetched_data, fetched_known = training_data.fetch_sectors(store,\

@@ -461,8 +461,8 @@ deploymentSpec:
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef finish_update(store: str, tick: str, summary: Output[Markdown],\
-          \ counts: Output[Metrics]) -> NamedTuple(\n    \"Finished\", outcome=str,\
-          \ reasons=str\n):  # type: ignore[valid-type]\n    \"\"\"Score, publish\
+          \ counts: Output[Metrics]) -> NamedTuple(  # type: ignore[valid-type]\n\
+          \    \"Finished\", outcome=str, reasons=str\n):\n    \"\"\"Score, publish\
           \ the catalogues and say how each search run ended.\"\"\"\n    import json\n\
           \    import textwrap\n    from pathlib import Path\n\n    from tessvet.stages\
           \ import update\n\n    facts = update.finish_update(store, tick)\n    #\
