@@ -21,7 +21,10 @@ from tessvet.training.side_by_side import make_trainers, train_side_by_side
 
 CLASSES = {"PC": 0, "EB": 1, "J": 2}
 FOLDS = 5
-SCHEDULE = replace(PRESETS["default"].schedule, augmentation=Augmentation(max_shift_bins=1))
+# Balanced batches repeat the 492 planets so often that the network would learn them by heart. Both settings were
+# chosen by folds among the stars outside the test split.
+PLANET_WEIGHT = 0.2
+SCHEDULE = replace(PRESETS["default"].schedule, epochs=6, augmentation=Augmentation(max_shift_bins=1))
 
 
 def scalars_of(rows: pd.DataFrame) -> dict[str, np.ndarray]:
@@ -70,7 +73,7 @@ def inputs_of(rows: pd.DataFrame) -> tuple[NetworkSettings, NetworkInputs]:
 
 def planet_scores(rows: pd.DataFrame, splits: list[tuple[pd.Series, pd.Series]]) -> np.ndarray:
     """Each split is the rows to train on and the rows to score. A row's scores are averaged; NaN if it has none."""
-    targets, weights = rows.label.map(CLASSES).to_numpy(), np.ones(len(rows))
+    targets, weights = rows.label.map(CLASSES).to_numpy(), np.where(rows.label == "PC", PLANET_WEIGHT, 1)
     network, inputs = inputs_of(rows)
     jobs = [
         FoldJob(network, 3, SCHEDULE, targets, weights, np.flatnonzero(train), np.flatnonzero(test), (0, number))

@@ -12,8 +12,10 @@ import numpy as np
 import pandas as pd
 
 import tessvet
+from tessvet.evaluation.real import RECALL_BINS
 from tessvet.simulation.search import search
 from tessvet.stages.inputs import find_inputs
+from tessvet.stages.model import open_model
 from tessvet.stages.plan import make_plan
 from tessvet.stages.star import read_star
 
@@ -59,6 +61,15 @@ def counts(rows: pd.DataFrame) -> dict[str, tuple[int, int]]:
     return {name: (int(rows.called[own].sum()), int(own.sum())) for name, own in groups.items()}
 
 
+def recall_by_magnitude(data: Path, model: str) -> pd.DataFrame:
+    """Of planets and candidates, from the tables alone. Those have no magnitudes, so the TOI list gives them."""
+    tois = pd.read_csv(next(data.glob("known/exofop_toi_2026*"))).groupby("TIC ID")["TESS Mag"].first()
+    tces = tessvet.classify(data / "tables", model=model).to_pandas().rename(columns={"first_sector": "sector"})
+    tces = tces.merge(pd.read_csv(data / "labels.csv")).query("label in ('planet', 'candidate')")
+    magnitudes = pd.cut(tces.tic_id.map(tois), RECALL_BINS["tess_mag"], right=False)
+    return (tces.predicted_class == "planet").groupby(magnitudes, observed=True).agg(["size", "mean"])
+
+
 def main(data: Path, models: list[str]) -> None:
     signals = pd.concat([labelled_tces(data), search_peaks(data)], ignore_index=True)
     for model in models:
@@ -74,6 +85,8 @@ def main(data: Path, models: list[str]) -> None:
                 index=False
             )
         )
+        if open_model(model, "tessvet-store").description.has_trees:
+            print(recall_by_magnitude(data, model))
 
 
 if __name__ == "__main__":
