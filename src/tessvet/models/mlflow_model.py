@@ -1,6 +1,5 @@
 """The code that MLflow stores with a model, and runs when the model is pulled."""
 
-import warnings
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +10,11 @@ from mlflow.pyfunc.model import PythonModel
 from tessvet.models.ensemble import Model
 from tessvet.schema import SERIES
 
-# MLflow asks for type hints on `predict`, and would read them as a schema that replaces the signature.
-warnings.filterwarnings("ignore", ".*Add type hints to the `predict` method")
-
 
 class Ensemble(PythonModel):
+    # Otherwise MLflow asks for type hints on `predict` at every load, and would read them in place of the signature.
+    _skip_type_hint_validation = True
+
     def load_context(self, context: Any) -> None:
         folder = Path(context.artifacts["ensemble"])
         self.model = Model.open(context.model_config["name"], lambda name: (folder / name).read_bytes())
