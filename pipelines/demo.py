@@ -16,6 +16,7 @@ from tessvet.stages.simulate import SimulationSettings, simulate_shard
 
 SHARDS = 2  # as many as kfp.local runs at a time
 LOG_LINES_SHOWN = 40
+NEWS = re.compile(r"Task '([\w-]+)' finished with status SUCCESS|INFO\]: ([\w -]+: (?:epoch )?\d+ of \d+)")
 
 
 def demo(folder: Path, training_stars: int, sector_stars: int, epochs: int) -> None:
@@ -39,7 +40,7 @@ def demo(folder: Path, training_stars: int, sector_stars: int, epochs: int) -> N
 
 
 def _run(pipeline: str, arguments: dict[str, Any], folder: Path) -> str:
-    """Names each task as it ends, keeps the rest in a log, and returns the pipeline's output."""
+    """Shows progress and each task as it ends, keeps the rest in a log, and returns the pipeline's output."""
     command = [sys.executable, "-m", "pipelines.local", pipeline, json.dumps(arguments)]
     command += ["--artifacts", str(folder / "artifacts")]
     # With the user's own MLflow server, a demonstration's model could become its champion.
@@ -51,8 +52,8 @@ def _run(pipeline: str, arguments: dict[str, Any], folder: Path) -> str:
     ):
         for coloured in run.stdout or ():
             file.write(line := re.sub(r"\x1b\[\d*m", "", coloured))
-            if ended := re.search(r"Task '([\w-]+)' finished with status SUCCESS", line):
-                print(f"    {time.monotonic() - started:4.0f} s  {ended[1]}", flush=True)
+            if news := NEWS.search(line):
+                print(f"    {time.monotonic() - started:4.0f} s  {news[1] or news[2]}", flush=True)
     lines = log.read_text().splitlines()
     if run.returncode:
         sys.exit("\n".join([*lines[-LOG_LINES_SHOWN:], f"The {pipeline} pipeline failed; its log is {log}"]))
