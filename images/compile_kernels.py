@@ -6,9 +6,12 @@ import sys
 import tempfile
 from pathlib import Path
 
+import pyarrow as pa
 from numba.core.dispatcher import Dispatcher
 
 import tessvet
+from tessvet.models.table_features import FEATURE_NAMES
+from tessvet.stages.model import BUNDLED, open_model
 from tessvet.stages.plan import make_plan
 from tessvet.stages.simulate import SimulationSettings, simulate_shard
 from tessvet.stages.views import view_batches
@@ -25,6 +28,7 @@ def run_kernels(folder: Path) -> None:
         plan = make_plan([path for path in sector.glob("tess*") if not path.name.endswith(left_out)])
         for recipe in VIEW_RECIPES.values():
             list(view_batches(plan, recipe, plots=True))
+    open_model(BUNDLED, "").score(pa.table({"tic_id": [1], "table_features": [[0.0] * len(FEATURE_NAMES)]}))
 
 
 def kernels_not_compiled() -> list[str]:

@@ -35,6 +35,7 @@ from tessvet import __version__, storage  # noqa: E402
 from tessvet.errors import TessvetError, UsageError  # noqa: E402
 from tessvet.models.description import Description  # noqa: E402
 from tessvet.schema import REAL, SCORES  # noqa: E402
+from tessvet.views.table import views_schema  # noqa: E402
 
 EXPERIMENT = "tessvet"
 CHAMPION, CHALLENGER = "champion", "challenger"
@@ -209,9 +210,12 @@ def _without_credentials(text: str) -> str:
 
 
 def _signature(description: Description) -> ModelSignature:
-    """The series are of any type, since MLflow would check a typed array one value at a time, and refuse a null."""
-    series = ["table_features", "scalars", *description.network.views]
-    inputs = [ColSpec(AnyType(), "tic_id"), *(ColSpec(AnyType(), n, required=False) for n in ["host_tic_id", *series])]
+    """Every column of the views, or MLflow would warn of those that are passed over.
+
+    They are of any type, since MLflow would check a typed array one value at a time, and refuse a null.
+    """
+    names = views_schema(description.recipe, plots=False).names
+    inputs = [ColSpec(AnyType(), name, required=name == "tic_id") for name in names]
     outputs = [ColSpec("double" if field.type == REAL else "string", field.name, required=False) for field in SCORES]
     outputs[0] = ColSpec("double", SCORES[0].name)
     return ModelSignature(Schema(list(inputs)), Schema(list(outputs)))

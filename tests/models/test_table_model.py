@@ -139,7 +139,7 @@ def test_the_forest_gives_lightgbm_s_scores(settings):
     # Now values are also missing where training always had one.
     features[random.random(features.shape) < 0.1] = np.nan
     forest = Forest(booster.model_to_string())
-    logits = forest.node_table(np.eye(4))[forest.leaves(features), 0].sum(axis=0)
+    logits = forest.sums(features, forest.node_table(np.eye(4)))[:, 0]
     np.testing.assert_allclose(logits, booster.predict(features, raw_score=True, num_threads=1), atol=1e-12)
 
 

@@ -21,8 +21,10 @@ class Ensemble(PythonModel):
 
     def predict(self, context, model_input, params=None):  # type: ignore[no-untyped-def]
         """Scores for a data frame of views, as `tessvet.preprocess` makes them, in the same order."""
-        kinds = {"tic_id": pa.float64(), "host_tic_id": pa.float64()}
-        columns = {name: pa.array(model_input[name], kinds.get(name, SERIES), from_pandas=True) for name in model_input}
+        kinds = dict.fromkeys(["table_features", "scalars", *self.model.description.network.views], SERIES)
+        kinds |= {"tic_id": pa.float64(), "host_tic_id": pa.float64()}
+        given = [name for name in kinds if name in model_input]
+        columns = {name: pa.array(model_input[name], kinds[name], from_pandas=True) for name in given}
         scores = self.model.score(pa.table(columns)).to_pandas()
         return scores.set_axis(model_input.index)
 

@@ -1,11 +1,14 @@
-"""Boosted trees in LightGBM's text format, walked with numpy: importing LightGBM takes longer than scoring a sector."""
+"""Boosted trees in LightGBM's text format, walked here: importing LightGBM takes longer than scoring a sector."""
 
 import re
 
 import numpy as np
 
 from tessvet.arrays import FloatArray, IntArray
+from tessvet.views.compiled import kernel
 
+# Their features then fit the processor's cache.
+ROWS_PER_BATCH = 64
 # Bits of the format's `decision_type`.
 _MISSING_GOES_LEFT, _KNOWS_MISSING = 2, 8
 
@@ -40,17 +43,13 @@ class Forest:
         self._columns = np.pad(self._features + missing_left * len(self.feature_names), (0, len(leaves)))
         self._levels = self._splits_by_level()
 
-    def leaves(self, features: FloatArray) -> IntArray:
-        """(trees, rows): the node at which each row ends."""
+    def sums(self, features: FloatArray, node_table: FloatArray) -> FloatArray:
+        """For each row, the sum over the trees of `node_table` at the leaf where it ends."""
         # A split reads the copy in which a missing value takes its side.
         sides = [np.where(np.isnan(features), missing, features) for missing in (np.inf, -np.inf)]
-        values = np.hstack(sides, dtype=float)
-        row_starts = np.arange(len(values)) * values.shape[1]
-        nodes = np.repeat(self._roots[:, None], len(values), axis=1)
-        for _ in self._levels:
-            right = values.take(row_starts + self._columns.take(nodes)) > self._thresholds.take(nodes)
-            nodes = self._children.take(2 * nodes + right)
-        return nodes
+        values = np.ascontiguousarray(np.hstack(sides, dtype=float))
+        splits = self._columns, self._thresholds, self._children
+        return _sum_leaves(values, self._roots, *splits, len(self._levels), node_table)
 
     def node_table(self, topics: FloatArray) -> FloatArray:
         """For each node its value, then each topic's share of the way there from the root's value.
@@ -70,3 +69,30 @@ class Forest:
             levels.append(splits)
             nodes = self._children[splits].ravel()
         return levels
+
+
+@kernel
+def _sum_leaves(
+    values: FloatArray,
+    roots: IntArray,
+    columns: IntArray,
+    thresholds: FloatArray,
+    children: IntArray,
+    depth: int,
+    node_table: FloatArray,
+) -> FloatArray:
+    """A batch of rows goes down one tree a level at a time, so that no step waits for another or has to branch."""
+    totals = np.zeros((len(values), node_table.shape[1]))
+    nodes = np.empty(ROWS_PER_BATCH, np.int64)
+    for start in range(0, len(values), ROWS_PER_BATCH):
+        count = min(ROWS_PER_BATCH, len(values) - start)
+        for root in roots:
+            nodes[:] = root
+            for _ in range(depth):
+                for row in range(count):
+                    node = nodes[row]
+                    nodes[row] = children[node, int(values[start + row, columns[node]] > thresholds[node])]
+            for row in range(count):
+                for column in range(node_table.shape[1]):
+                    totals[start + row, column] += node_table[nodes[row], column]
+    return totals

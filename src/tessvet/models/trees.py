@@ -12,8 +12,6 @@ from tessvet.models.table_forest import Forest
 from tessvet.models.table_network import TableNetworks
 
 TOPICS: tuple[str, ...] = tuple(dict.fromkeys(FEATURE_TOPICS.values()))
-# Rows times trees then fit the processor's cache.
-ROWS_PER_BATCH = 128
 
 
 def topic_matrix(feature_names: tuple[str, ...]) -> FloatArray:
@@ -51,9 +49,6 @@ class Trees:
         A row of the second sums to its log odds less one constant.
         """
         inputs = features[:, self._columns].astype(np.float32)
-        totals = np.zeros((len(inputs), 1 + len(TOPICS)))
-        for start in range(0, len(inputs), ROWS_PER_BATCH):
-            rows = slice(start, start + ROWS_PER_BATCH)
-            totals[rows] = self._node_table.take(self.forest.leaves(inputs[rows]), axis=0).sum(axis=0)
+        totals = self.forest.sums(inputs, self._node_table)
         logits, moves = self.networks.explain(inputs, self._topics)
         return (totals[:, 0] + logits) / 2, (totals[:, 1:] + moves) / 2
