@@ -67,7 +67,9 @@ def test_update_exits_with_0_when_not_ready_and_1_when_the_page_has_changed(tess
 def test_ctrl_c_during_a_download_says_so_and_a_rerun_finishes(tessvet, archive, store):
     names = add_sector(archive.folder, 9)
     archive.misbehave(names[0], "trickle", times=1)
-    command = [sys.executable, "-c", "from tessvet.cli import main; main()", "fetch", "--sector", "9"]
+    # A shell's background job inherits SIGINT as ignored.
+    script = "import signal as s, tessvet.cli as cli; s.signal(s.SIGINT, s.default_int_handler); cli.main()"
+    command = [sys.executable, "-c", script, "fetch", "--sector", "9"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         while process.poll() is None and not any(names[0] in path for path in archive.requests):
             time.sleep(0.02)
