@@ -7,7 +7,10 @@ from concurrent.futures import ProcessPoolExecutor
 from importlib import import_module
 from pathlib import Path
 
-NAMES = ("views", "sector", "training", "scoring", "scaling", "simulation", "report", "fetch", "time_to_accuracy")
+NAMES = (
+    *("views", "sector", "scaling", "scoring", "simulation", "report", "fetch"),
+    *("training", "time_to_accuracy", "large_training"),
+)
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(NAMES)}; all by default")
