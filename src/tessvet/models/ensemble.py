@@ -2,12 +2,14 @@
 
 import hashlib
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from threadpoolctl import threadpool_limits
 
 from tessvet.arrays import BoolArray, FloatArray, IntArray
 from tessvet.errors import TessvetError
@@ -39,12 +41,12 @@ class Model:
     name: str
     description: Description
     read: Callable[[str], bytes]
-    max_threads: int | None = None
+    max_threads: int = 1
     _trees: dict[str, Trees] = field(default_factory=dict)
     _networks: dict[str, "Network"] = field(default_factory=dict)
 
     @classmethod
-    def open(cls, name: str, read: Callable[[str], bytes], max_threads: int | None = None) -> "Model":
+    def open(cls, name: str, read: Callable[[str], bytes], max_threads: int = 1) -> "Model":
         data = read(DESCRIPTION_FILE)
         try:
             return cls(name, Description.from_bytes(data), read, max_threads)
@@ -84,34 +86,39 @@ class Model:
         self, views: pa.Table, rows: IntArray, members: dict[Member, BoolArray], outputs: Outputs, explain: bool
     ) -> None:
         features = matrix(views["table_features"].take(rows), len(FEATURE_NAMES))
-        for member, allowed in members.items():
-            if allowed.any():
-                if member.name not in self._trees:
-                    self._trees[member.name] = Trees.from_bytes(self.member_bytes(member))
-                logits, moves = self._trees[member.name].explain(features[allowed])
-                outputs.logits[0][member.fold, rows[allowed], 0] = logits
-                if explain:
-                    outputs.moves[TABLE][rows[allowed]] += member.slope * moves @ reasons.topic_matrix(TOPICS)
+        members = {member: allowed for member, allowed in members.items() if allowed.any()}
+        for member in (member for member in members if member.name not in self._trees):
+            self._trees[member.name] = Trees.from_bytes(self.member_bytes(member))
+        with threadpool_limits(1, "blas"), ThreadPoolExecutor(self.max_threads) as pool:
+            said = list(pool.map(lambda m: self._trees[m.name].explain(features[members[m]]), members))
+        for (member, allowed), (logits, moves) in zip(members.items(), said, strict=True):
+            outputs.logits[0][member.fold, rows[allowed], 0] = logits
+            if explain:
+                outputs.moves[TABLE][rows[allowed]] += member.slope * moves @ reasons.topic_matrix(TOPICS)
 
     def _run_networks(
         self, views: pa.Table, rows: IntArray, members: dict[Member, BoolArray], outputs: Outputs, explain: bool
     ) -> None:
-        from tessvet.models.predict import limit_threads, network_from_bytes, predict  # tables need no torch
+        from tessvet.models.predict import network_from_bytes, predict  # tables need no torch
+        from tessvet.models.workers import torch_workers
 
-        limit_threads(self.max_threads)
         settings = self.description.network
         needed = [name for name in (*settings.views, "scalars") if name in views.column_names]
         inputs = network_inputs(views.select(needed).take(rows), settings, self.description.recipe.scalars)
         # The paper's network would take three times as long, and its 18 scalars have no topics.
         explain = explain and settings.architecture == "compact"
-        for member, allowed in members.items():
-            if allowed.any():
-                if member.name not in self._networks:
-                    data = self.member_bytes(member)
-                    self._networks[member.name] = network_from_bytes(data, settings, member.classes)
-                chosen = inputs if allowed.all() else NetworkInputs(*(array[allowed] for array in inputs))
-                logits, moves = predict(self._networks[member.name], chosen, explain=explain)
-                outputs.logits[member.classes][member.fold, rows[allowed]] = logits
-                if explain:
-                    by_topic: FloatArray = moves @ reasons.topic_matrix(reasons.network_topics(settings))
-                    outputs.moves[LIGHT_CURVE][rows[allowed]] += member.slope * by_topic
+        members = {member: allowed for member, allowed in members.items() if allowed.any()}
+        for member in (member for member in members if member.name not in self._networks):
+            self._networks[member.name] = network_from_bytes(self.member_bytes(member), settings, member.classes)
+
+        def run(member: Member) -> tuple[FloatArray, FloatArray]:
+            chosen = inputs if members[member].all() else NetworkInputs(*(array[members[member]] for array in inputs))
+            return predict(self._networks[member.name], chosen, explain=explain)
+
+        with torch_workers(len(members), self.max_threads) as pool:
+            said = list(pool.map(run, members))
+        for (member, allowed), (logits, moves) in zip(members.items(), said, strict=True):
+            outputs.logits[member.classes][member.fold, rows[allowed]] = logits
+            if explain:
+                by_topic: FloatArray = moves @ reasons.topic_matrix(reasons.network_topics(settings))
+                outputs.moves[LIGHT_CURVE][rows[allowed]] += member.slope * by_topic

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+from joblib import cpu_count
 from mlflow.models import set_model
 from mlflow.pyfunc.model import PythonModel
 
@@ -17,7 +18,7 @@ class Ensemble(PythonModel):
 
     def load_context(self, context: Any) -> None:
         folder = Path(context.artifacts["ensemble"])
-        self.model = Model.open(context.model_config["name"], lambda name: (folder / name).read_bytes())
+        self.model = Model.open(context.model_config["name"], lambda name: (folder / name).read_bytes(), cpu_count())
 
     def predict(self, context, model_input, params=None):  # type: ignore[no-untyped-def]
         """Scores for a data frame of views, as `tessvet.preprocess` makes them, in the same order."""

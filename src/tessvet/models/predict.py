@@ -14,12 +14,6 @@ from tessvet.models.settings import NetworkSettings
 ROWS_PER_BATCH = 256
 
 
-def limit_threads(at_most: int | None) -> None:
-    """torch counts the host's cores, which in a pod are far more than it may use."""
-    if at_most and at_most < torch.get_num_threads():
-        torch.set_num_threads(at_most)
-
-
 def network_to_bytes(network: Network) -> bytes:
     """Weights in half precision. The scalars' centres and scales keep theirs."""
     tensors = {name: value.detach().half() for name, value in network.named_parameters()}

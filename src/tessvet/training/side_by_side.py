@@ -1,11 +1,12 @@
 """Train several folds at once: a thread each, over one copy of the data on each device."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 
 import torch
 
 from tessvet.models.inputs import NetworkInputs
+from tessvet.models.workers import torch_workers
 from tessvet.training.augment import DeviceInputs
 from tessvet.training.fold import FoldJob, FoldTrainer
 
@@ -20,16 +21,12 @@ def make_trainers(jobs: Sequence[FoldJob], inputs: NetworkInputs) -> list[FoldTr
 def train_side_by_side(trainers: Sequence[FoldTrainer], *, cores: int, after_epoch: Callable[[int], None]) -> None:
     """`after_epoch` gets a trainer's index, in the calling thread, while that trainer rests.
 
-    On a CPU, a core for each fold is quicker than all cores for one. On a GPU each fold has a stream, and its thread
-    only queues work.
+    On a GPU each fold has a stream, and its thread only queues work.
     """
     waiting = [index for index, trainer in enumerate(trainers) if not trainer.is_finished]
     if not waiting:
         return
-    workers = len(waiting) if trainers[0].on_gpu else min(cores, len(waiting))
-    threads_before = torch.get_num_threads()
-    pool = ThreadPoolExecutor(workers, initializer=_prepare_thread, initargs=(max(cores // workers, 1),))
-    try:
+    with torch_workers(len(waiting), len(waiting) if trainers[0].on_gpu else cores) as pool:
         running: dict[Future[None], int] = {pool.submit(trainers[index].run_epoch): index for index in waiting}
         while running:
             for future in wait(running, return_when=FIRST_COMPLETED).done:
@@ -38,12 +35,3 @@ def train_side_by_side(trainers: Sequence[FoldTrainer], *, cores: int, after_epo
                 after_epoch(index)
                 if not trainers[index].is_finished:
                     running[pool.submit(trainers[index].run_epoch)] = index
-    finally:
-        pool.shutdown(cancel_futures=True)
-        torch.set_num_threads(threads_before)
-
-
-def _prepare_thread(cores: int) -> None:
-    torch.set_num_threads(cores)
-    # The gradients of a network that fits its rows well underflow, and a CPU is many times slower on such numbers.
-    torch.set_flush_denormal(True)
