@@ -4,13 +4,13 @@ import numpy as np
 import pyarrow as pa
 
 from tessvet import schema
-from tessvet.catalogue.panels import VIEW_NAMES
 from tessvet.spoc.names import SearchRun, tce_id
 from tessvet.stages.catalogue import write_catalogue
+from tessvet.views.recipe import BASIC_VIEWS
 
 MODEL = {"name": "test-model", "preset": "default", "training_data": "Made-up rows."}
 SCORED = pa.schema(
-    [*schema.TCE_COLUMNS, *schema.SCORES, *schema.PLOTS, *(pa.field(name, schema.SERIES) for name in VIEW_NAMES)]
+    [*schema.TCE_COLUMNS, *schema.SCORES, *schema.PLOTS, *(pa.field(name, schema.SERIES) for name in BASIC_VIEWS)]
 )
 TOI_HEADER = (
     "TIC ID,TOI,TFOPWG Disposition,Epoch (BJD),Epoch (BJD) err,"
@@ -69,7 +69,7 @@ def series(seed=0, depth_ppm=2500.0):
         "plot_secondary_phase": 0.5,
         "plot_transits_btjd": [1326.0, 1329.0, 1332.0],
         "plot_transits_ppm": np.concatenate([dip(61) for _ in range(3)]),
-        **{name: dip(1001 if name.startswith("global") else 101) / depth_ppm for name in VIEW_NAMES},
+        **{name: dip(1001 if name.startswith("global") else 101) / depth_ppm for name in BASIC_VIEWS},
     }
 
 

@@ -6,10 +6,10 @@ from typing import Literal
 import pyarrow as pa
 
 from tessvet import schema
+from tessvet.views.recipe import BASIC_VIEWS
 
 BLUE, ORANGE, INK = "#2563a8", "#d9730d", "#1f2933"
 SINGLE_TRANSIT_COLOURS = (BLUE, ORANGE, "#1a8a6a", "#a347a3", "#b3a400", "#6b7280")
-VIEW_NAMES = ("global_flux", "local_flux", "global_centroid", "local_centroid")
 X_LABELS = {"time": "BTJD", "phase": "phase", "hours": "hours from the centre", "bin": "bin"}
 # The whole orbit is drawn from this phase on, so that a secondary at 0.5 is not cut in two.
 FIRST_PHASE = -0.25
@@ -44,7 +44,7 @@ PANELS = (
     Panel("Single transits", "hours", "ppm", (Trace("plot_transits_ppm"),), split=True),
     *(
         Panel(f"Input: {name.replace('_', ' ')}", "bin", "normalised", (Trace(name, "", INK, True),))
-        for name in VIEW_NAMES
+        for name in BASIC_VIEWS
     ),
 )
 PLOT_DATA = schema.stored_schema(
@@ -52,7 +52,7 @@ PLOT_DATA = schema.stored_schema(
     [
         schema.IDENTITY[0],
         *schema.PLOTS,
-        *(schema.column(name, schema.SERIES, "A view as the network saw it") for name in VIEW_NAMES),
+        *(schema.column(name, schema.SERIES, "A view as the network saw it") for name in BASIC_VIEWS),
     ],
 )
 

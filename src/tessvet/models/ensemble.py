@@ -71,9 +71,10 @@ class Model:
                 rows = start + np.flatnonzero(present[start : start + ROWS_PER_PIECE])
                 if rows.size:
                     piece = views.slice(start, ROWS_PER_PIECE)
-                    allowed = [~is_seen[rows] | (stars[rows] % description.folds == m.fold) for m in members]
+                    allowed = {m: ~is_seen[rows] | (stars[rows] % description.folds == m.fold) for m in members}
+                    voters = {member: its_rows for member, its_rows in allowed.items() if its_rows.any()}
                     run = self._run_trees if evidence == TABLE else self._run_networks
-                    run(piece, rows - start, dict(zip(members, allowed, strict=True)), outputs.piece(start), explain)
+                    run(piece, rows - start, voters, outputs.piece(start), explain)
         return outputs
 
     def member_bytes(self, member: Member) -> bytes:
@@ -86,7 +87,6 @@ class Model:
         self, views: pa.Table, rows: IntArray, members: dict[Member, BoolArray], outputs: Outputs, explain: bool
     ) -> None:
         features = matrix(views["table_features"].take(rows), len(FEATURE_NAMES))
-        members = {member: allowed for member, allowed in members.items() if allowed.any()}
         for member in (member for member in members if member.name not in self._trees):
             self._trees[member.name] = Trees.from_bytes(self.member_bytes(member))
         with threadpool_limits(1, "blas"), ThreadPoolExecutor(self.max_threads) as pool:
@@ -107,7 +107,6 @@ class Model:
         inputs = network_inputs(views.select(needed).take(rows), settings, self.description.recipe.scalars)
         # The paper's network would take three times as long, and its 18 scalars have no topics.
         explain = explain and settings.architecture == "compact"
-        members = {member: allowed for member, allowed in members.items() if allowed.any()}
         for member in (member for member in members if member.name not in self._networks):
             self._networks[member.name] = network_from_bytes(self.member_bytes(member), settings, member.classes)
 

@@ -73,12 +73,13 @@ def _scores_of_variants(run: TrainingRun) -> Iterator[tuple[str, dict[str, float
 def _examples(run: TrainingRun, preset: Preset) -> Examples | None:
     if preset.recipe == run.preset.recipe:
         return run.examples()
+    plan = read_plan(run.work)
     try:
-        stored_views(read_plan(run.work), preset.recipe)
+        stored_views(plan, preset.recipe)
     except TessvetError:
         return None
     folder = run.uri("ablations", preset.recipe.name)
-    write_shard(read_plan(run.work), preset.recipe, folder, 0, 1, plots=False)
+    write_shard(plan, preset.recipe, folder, 0, 1, plots=False)
     return join_examples(run, preset.recipe, [shard_uri(folder, 0)], storage.join(folder, "examples.parquet"))
 
 

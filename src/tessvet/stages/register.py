@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from tessvet import storage
+from tessvet.evaluation.metrics import average_precision
 from tessvet.models.description import DESCRIPTION_FILE, Description
 from tessvet.models.ensemble import Model
 from tessvet.models.settings import PLANET_LABELS, TRAINING_LABELS
@@ -111,9 +112,7 @@ def _contest(run: TrainingRun, new: Model, champion: Model) -> tuple[bool, str]:
             False,
             f"{counts} are too few to compare it with {champion.name}; that takes {MIN_REAL_STARS_PER_CLASS} of each",
         )
-    from sklearn.metrics import average_precision_score
-
-    new_ap, their_ap = (float(average_precision_score(is_planet, s[both])) for s in (new_scores, their_scores))
+    new_ap, their_ap = (average_precision(is_planet, s[both])(np.ones(len(stars))) for s in (new_scores, their_scores))
     return (
         new_ap >= their_ap,
         f"its average precision is {new_ap:.4f} against {their_ap:.4f} for {champion.name}, on {counts}",

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from tessvet.arrays import BoolArray, FloatArray
 from tessvet.errors import TessvetError
+from tessvet.models.settings import PLANET_LABELS
 from tessvet.models.table_features import FEATURE_NAMES, FEATURE_NEEDS, Needs
 from tessvet.models.table_forest import Forest
 from tessvet.models.table_network import TableNetworks, quantile_knots, scaled_inputs
@@ -16,7 +17,6 @@ from tessvet.models.trees import Trees, topic_matrix
 if TYPE_CHECKING:
     from lightgbm import Booster
 
-POSITIVE_LABELS = ("planet", "candidate")
 # Candidates and false positives are few, and the boundary runs between them.
 LABEL_WEIGHTS = {"planet": 1.0, "candidate": 3.0, "false_positive": 2.0, "binary": 1.5, "noise": 1.0}
 TREE_COUNT = 500
@@ -64,7 +64,7 @@ def train_member(features: FloatArray, labels: NDArray[np.str_], weights: FloatA
     """
     if unknown := sorted(set(map(str, labels)) - set(LABEL_WEIGHTS)):
         raise TessvetError(f"cannot train on the label {unknown[0]!r}; the labels are {', '.join(LABEL_WEIGHTS)}")
-    positive = np.isin(labels, POSITIVE_LABELS)
+    positive = np.isin(labels, PLANET_LABELS)
     if positive.all() or not positive.any():
         raise TessvetError("the table model needs both planets and other signals to train on")
     random = np.random.default_rng(seed)
