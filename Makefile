@@ -26,9 +26,10 @@ demo: install ## Simulate, train and classify through the compiled pipelines, on
 test: install ## Run the tests that need no data, server or cluster
 	$(BIN)/pytest --numprocesses 2 --dist loadfile $(PYTEST_ARGS)
 
-lint: install ## Check style, formatting and types
+lint: install ## Check style, formatting, the direction of imports, and types
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
+	$(BIN)/lint-imports --no-logo
 	$(BIN)/mypy
 
 test-real: install ## Test on the real TESS files in the folder TESSVET_TEST_DATA

@@ -10,14 +10,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from tessvet.core.parallel import core_count
 from tessvet.evaluation.metrics import Estimate, average_precision, estimate
+from tessvet.models.cnn.settings import NetworkSettings
 from tessvet.models.inputs import NetworkInputs
 from tessvet.models.scores import softmax
-from tessvet.models.settings import NetworkSettings
-from tessvet.stages.parallel import core_count
 from tessvet.training.fold import FoldJob
+from tessvet.training.parallel_folds import make_trainers, train_in_parallel
 from tessvet.training.presets import PRESETS, Augmentation
-from tessvet.training.side_by_side import make_trainers, train_side_by_side
 
 CLASSES = {"PC": 0, "EB": 1, "J": 2}
 FOLDS = 5
@@ -80,7 +80,7 @@ def planet_scores(rows: pd.DataFrame, splits: list[tuple[pd.Series, pd.Series]])
         for number, (train, test) in enumerate(splits)
     ]
     trainers = make_trainers(jobs, inputs)
-    train_side_by_side(trainers, cores=core_count(), after_epoch=lambda _: None)
+    train_in_parallel(trainers, cores=core_count(), after_epoch=lambda _: None)
     scores = np.ma.masked_all((len(jobs), len(rows)))
     for number, trainer in enumerate(trainers):
         scores[number, trainer.job.validation_rows] = softmax(trainer.validation_logits().cpu().double().numpy())[:, 0]

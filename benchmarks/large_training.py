@@ -10,8 +10,8 @@ import pyarrow as pa
 from benchmarks.sector import TESSVET
 from benchmarks.timing import seconds
 from tessvet import storage
+from tessvet.core.tables import conform
 from tessvet.stages.simulate import SimulationSettings, simulate_shard
-from tessvet.views.table import conform
 
 TCES, TCES_PER_GROUP = 500_000, 5000
 LIMIT_GB = 16

@@ -5,8 +5,8 @@ import torch
 from torch import nn
 from torch.utils.data import DataLoader, Dataset, WeightedRandomSampler
 
+from tessvet.models.cnn.networks import Network
 from tessvet.models.inputs import NetworkInputs
-from tessvet.models.networks import Network
 
 BATCH_SIZE = 64
 

@@ -13,11 +13,11 @@ import pandas as pd
 
 import tessvet
 from tessvet.evaluation.real import RECALL_BINS
-from tessvet.simulation.search import search
-from tessvet.stages.inputs import find_inputs
-from tessvet.stages.model import open_model
-from tessvet.stages.plan import make_plan
-from tessvet.stages.star import read_star
+from tessvet.stages.classify.find_inputs import find_inputs
+from tessvet.stages.classify.plan import make_plan
+from tessvet.stages.classify.read_star import read_star
+from tessvet.stages.model_store import open_model
+from tessvet.transit_search.periodic import search
 
 EPHEMERIS = ["period_days", "epoch_btjd", "duration_hours"]
 WEAK_MES = 20

@@ -13,11 +13,13 @@ import pandas as pd
 import pyarrow as pa
 from playwright.sync_api import sync_playwright
 
-from tessvet.ephemeris import Ephemeris
-from tessvet.labels.known import KnownList, match_known
-from tessvet.labels.matching import CADENCE_DAYS, SECTOR_DAYS, best_match, period_ratio
-from tessvet.stages.catalogue import read_known_lists, write_catalogue
-from tessvet.stages.plan import make_plan
+from tessvet.core.constants import SECTOR_DAYS, TWO_MINUTES_DAYS
+from tessvet.core.ephemeris import Ephemeris
+from tessvet.core.matching import best_match, period_ratio
+from tessvet.labels.known import match_known
+from tessvet.spoc.known_lists import KnownList
+from tessvet.stages.classify.plan import make_plan
+from tessvet.stages.classify.write_catalogue import read_known_lists, write_catalogue
 from tests.catalogue.made_up import MODEL, SCORED, series
 
 TCE_COUNTS = (1_500, 15_000)
@@ -72,7 +74,7 @@ def match_on_grid(tces: pa.Table, lists: list[KnownList]) -> pd.Series:
     listed = [(tic_id, eclipse) for known in lists for tic_id in known.by_star for eclipse in known.ephemerides(tic_id)]
     signals = tces.select(["tic_id", "period_days", "epoch_btjd", "duration_hours"]).to_pandas()
     pairs = signals.reset_index(names="row").merge(pd.DataFrame(listed, columns=["tic_id", "known"]))
-    grid_days, scores = np.arange(0, SECTOR_DAYS, CADENCE_DAYS), []
+    grid_days, scores = np.arange(0, SECTOR_DAYS, TWO_MINUTES_DAYS), []
     for pair in pairs.itertuples():
         if period_ratio(pair.period_days, pair.known.period_days):
             signal = Ephemeris(pair.period_days, pair.epoch_btjd, pair.duration_hours / 24)

@@ -12,12 +12,12 @@ from benchmarks.plain_torch import PlainNetwork, plain_logits
 from benchmarks.sector_files import made_up_sector
 from benchmarks.timing import seconds
 from benchmarks.training import made_up_inputs
-from tessvet.models.networks import Network
-from tessvet.models.predict import predict
+from tessvet.models.cnn.networks import Network
+from tessvet.models.cnn.predict import predict
 from tessvet.registry import Registry
-from tessvet.stages.evaluate import evaluate_model
-from tessvet.stages.model import open_model
-from tessvet.stages.register import register_first_champion
+from tessvet.stages.model_store import open_model
+from tessvet.stages.train.evaluate import evaluate_model
+from tessvet.stages.train.register import register_first_champion
 from tessvet.training.presets import PRESETS
 
 SECTOR_TCES, DISTINCT_TCES = 1500, 100

@@ -6,8 +6,8 @@ import time
 from pathlib import Path
 
 from tessvet import storage
-from tessvet.stages.plan import make_plan
-from tessvet.stages.views import view_batches
+from tessvet.stages.classify.make_views import view_batches
+from tessvet.stages.classify.plan import make_plan
 from tessvet.views.recipe import VIEW_RECIPES
 from tessvet.views.table import views_schema
 

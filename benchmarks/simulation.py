@@ -9,14 +9,14 @@ from pathlib import Path
 import numpy as np
 from astropy.timeseries import BoxLeastSquares
 
-from tessvet.curves import LightCurve
-from tessvet.labels.matching import period_ratio
+from tessvet.core.curves import LightCurve
+from tessvet.core.matching import period_ratio
+from tessvet.core.orbits import Planet
 from tessvet.labels.truth import label_from_truth
-from tessvet.orbits import Planet
-from tessvet.simulation.search import BIN_DAYS, strongest_peak
 from tessvet.spoc.lightcurve import read_fits_curve
 from tessvet.spoc.truth import read_truth
 from tessvet.stages.simulate import SimulationSettings, simulate_shard
+from tessvet.transit_search.periodic import BIN_DAYS, strongest_peak
 
 SEARCHED_STARS = 20
 MIN_AGREEING_SHARE = 0.8

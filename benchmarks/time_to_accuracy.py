@@ -13,11 +13,11 @@ import numpy as np
 from tessvet.evaluation.metrics import average_precision
 from tessvet.models.description import Member
 from tessvet.models.scores import softmax
-from tessvet.stages.members import fold_job
 from tessvet.stages.simulate import SimulationSettings, simulate_shard
-from tessvet.stages.train import assemble_examples, begin_training, training_views_shard
-from tessvet.stages.training_run import Roles, TrainingRun
-from tessvet.training.side_by_side import make_trainers
+from tessvet.stages.train.fit import fold_job
+from tessvet.stages.train.request import Roles, TrainingRun
+from tessvet.stages.train.steps import assemble_examples, begin_training, training_views_shard
+from tessvet.training.parallel_folds import make_trainers
 
 STARS = 4000
 

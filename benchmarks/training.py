@@ -12,11 +12,11 @@ import numpy as np
 import torch
 
 from benchmarks.plain_torch import PlainTrainer
+from tessvet.models.cnn.settings import NetworkSettings
 from tessvet.models.inputs import NetworkInputs
-from tessvet.models.settings import NetworkSettings
 from tessvet.training.fold import FoldJob
+from tessvet.training.parallel_folds import make_trainers, train_in_parallel
 from tessvet.training.presets import PRESETS
-from tessvet.training.side_by_side import make_trainers, train_side_by_side
 
 CLASSES = 3
 PAPER_JOB_TCES, PAPER_JOB_EPOCHS = 22_000, 300
@@ -46,7 +46,7 @@ def compare(rows: int, folds: int, epochs: int, plain_folds: int) -> dict:
     ]
     trainers = make_trainers(jobs, inputs)
     start = time.perf_counter()
-    train_side_by_side(trainers, cores=torch.get_num_threads(), after_epoch=lambda _: None)
+    train_in_parallel(trainers, cores=torch.get_num_threads(), after_epoch=lambda _: None)
     ours, our_loss = time.perf_counter() - start, trainers[0].history.training_loss[-1]
 
     plain = [

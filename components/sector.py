@@ -12,7 +12,7 @@ def plan_sector(
     store: str, paths: list[str], candidates: str, known: list[str], out: str, model: str, shard_count: int
 ) -> NamedTuple("Planned", work=str, out=str, model=str, shards=list[str]):  # type: ignore[valid-type]
     """List the files, read the tables, and pin the model."""
-    from tessvet.stages.sector import begin_sector
+    from tessvet.stages.classify.pipeline_steps import begin_sector
 
     begun = begin_sector(
         store, paths, candidates=candidates, known=known, out=out, model=model, shard_count=shard_count
@@ -23,9 +23,9 @@ def plan_sector(
 @component
 def preprocess_shard(store: str, work: str, shard: str, shard_count: int, model: str) -> None:
     """Make the views of one shard's stars."""
-    from tessvet.stages import preprocess
+    from tessvet.stages.classify import shards
 
-    preprocess.preprocess_shard(work, int(shard), shard_count, model=model, store=store)
+    shards.preprocess_shard(work, int(shard), shard_count, model=model, store=store)
 
 
 @component
@@ -43,7 +43,7 @@ def write_catalogue(
     from pathlib import Path
 
     from tessvet import storage
-    from tessvet.stages.sector import finish_sector
+    from tessvet.stages.classify.pipeline_steps import finish_sector
 
     summary = finish_sector(store, work, known=known, out=out, model=model, shard_count=shard_count)
     Path(report.path).write_bytes(storage.read_bytes(storage.join(out, "report.html")))

@@ -12,10 +12,10 @@ def fetch_sectors(store: str, sectors: list[int], archive: str, data: list[str],
     """Download real sectors and the known lists, and add their places to the user's own."""
     import logging
 
-    from tessvet.stages import training_data
+    from tessvet.stages.train import sources
 
     logging.getLogger("httpx").setLevel(logging.WARNING)  # or it logs each of thousands of requests
-    fetched_data, fetched_known = training_data.fetch_sectors(store, sectors, archive)
+    fetched_data, fetched_known = sources.fetch_sectors(store, sectors, archive)
     return data + fetched_data, known + fetched_known
 
 
@@ -32,9 +32,9 @@ def plan_simulations(
     shard_count: int,
 ) -> NamedTuple("Planned", data=list[str], simulations=dict, shards=list[str], count=int):  # type: ignore[valid-type]
     """Say which simulations and injections are to be made, and where."""
-    from tessvet.stages import training_data
+    from tessvet.stages.train import sources
 
-    plan = training_data.plan_simulations(
+    plan = sources.plan_simulations(
         store,
         data,
         simulated_stars=simulated_stars,
@@ -51,6 +51,6 @@ def plan_simulations(
 @component
 def simulate_shard(simulations: dict, shard: str, shard_count: int) -> None:  # type: ignore[type-arg]
     """Simulate one shard's stars, straight to views."""
-    from tessvet.stages.training_data import simulate_planned_shard
+    from tessvet.stages.train.sources import simulate_planned_shard
 
     simulate_planned_shard(simulations, shard, shard_count)

@@ -25,7 +25,8 @@ def begin_training(
     shard_count: int,
 ) -> NamedTuple("Begun", work=str, shards=list[str]):  # type: ignore[valid-type]
     """Check the settings and the registry, and list the data."""
-    from tessvet.stages import register, train
+    from tessvet.stages.train import register
+    from tessvet.stages.train import steps as train
 
     register.check_registry(store, model_name)
     begun = train.begin_training(
@@ -49,7 +50,7 @@ def begin_training(
 @component
 def training_views_shard(work: str, shard: str) -> None:
     """Make and label the views of one shard's stars."""
-    from tessvet.stages import train
+    from tessvet.stages.train import steps as train
 
     train.training_views_shard(work, int(shard))
 
@@ -57,7 +58,7 @@ def training_views_shard(work: str, shard: str) -> None:
 @component
 def assemble_examples(work: str, folds_per_pod: int) -> NamedTuple("Assembled", groups=list[str], examples=int):  # type: ignore[valid-type]
     """Split the stars into a test set and folds, and group the folds."""
-    from tessvet.stages import train
+    from tessvet.stages.train import steps as train
 
     assembled = train.assemble_examples(work, folds_per_group=folds_per_pod)
     return assembled["groups"], assembled["examples"]
@@ -66,7 +67,7 @@ def assemble_examples(work: str, folds_per_pod: int) -> NamedTuple("Assembled", 
 @component
 def train_members(work: str, group: str) -> None:
     """Train a group of folds. A second try resumes from the checkpoints in the store."""
-    from tessvet.stages import train
+    from tessvet.stages.train import steps as train
 
     train.train_members(work, group)
 
@@ -74,7 +75,7 @@ def train_members(work: str, group: str) -> None:
 @component
 def build_model(work: str) -> str:
     """Join the members into an ensemble. Returns its folder."""
-    from tessvet.stages import train
+    from tessvet.stages.train import steps as train
 
     return train.build_model(work)
 
@@ -91,7 +92,7 @@ def evaluate_model(
     from pathlib import Path
 
     from tessvet import storage
-    from tessvet.stages.evaluate import evaluate_training
+    from tessvet.stages.train.evaluate import evaluate_training
 
     found = evaluate_training(work)
     for name, value in found["metrics"].items():
@@ -104,7 +105,7 @@ def evaluate_model(
 @component
 def register_model(work: str, name: str) -> NamedTuple("Registered", uri=str, alias=str, reason=str):  # type: ignore[valid-type]
     """Register the ensemble in MLflow, as champion or challenger."""
-    from tessvet.stages.register import register_training
+    from tessvet.stages.train.register import register_training
 
     registered = register_training(work, name=name)
     return registered["uri"], registered["alias"], registered["reason"]

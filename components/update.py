@@ -22,7 +22,7 @@ def begin_update(
     bucket_endpoint: str,
 ) -> NamedTuple("Begun", tick=str, due_count=int, fetch_shards=list[str], shards=list[str]):  # type: ignore[valid-type]
     """Find the search runs that are due, and pin the model."""
-    from tessvet.stages import update
+    from tessvet.stages.update import steps as update
 
     begun = update.begin_update(
         store,
@@ -45,7 +45,7 @@ def fetch_shard(store: str, tick: str, shard: str) -> None:
     """Download one shard's stars."""
     import logging
 
-    from tessvet.stages import update
+    from tessvet.stages.update import steps as update
 
     logging.getLogger("httpx").setLevel(logging.WARNING)  # or it logs each of thousands of requests
     update.fetch_shard(store, tick, int(shard))
@@ -54,7 +54,7 @@ def fetch_shard(store: str, tick: str, shard: str) -> None:
 @component
 def plan_update(store: str, tick: str) -> None:
     """Match TCEs to the files that came."""
-    from tessvet.stages import update
+    from tessvet.stages.update import steps as update
 
     update.plan_update(store, tick)
 
@@ -62,7 +62,7 @@ def plan_update(store: str, tick: str) -> None:
 @component
 def preprocess_update_shard(store: str, tick: str, shard: str) -> None:
     """Make the views of one shard's stars."""
-    from tessvet.stages import update
+    from tessvet.stages.update import steps as update
 
     update.preprocess_update_shard(store, tick, int(shard))
 
@@ -76,7 +76,7 @@ def finish_update(store: str, tick: str, summary: Output[Markdown], counts: Outp
     import textwrap
     from pathlib import Path
 
-    from tessvet.stages import update
+    from tessvet.stages.update import steps as update
 
     facts = update.finish_update(store, tick)
     # An indented block, in which the archive's words are not read as Markdown.

@@ -10,11 +10,11 @@ import pyarrow as pa
 from numba.core.dispatcher import Dispatcher
 
 import tessvet
-from tessvet.models.table_features import FEATURE_NAMES
-from tessvet.stages.model import BUNDLED, open_model
-from tessvet.stages.plan import make_plan
+from tessvet.models.table.features import FEATURE_NAMES
+from tessvet.stages.classify.make_views import view_batches
+from tessvet.stages.classify.plan import make_plan
+from tessvet.stages.model_store import BUNDLED, open_model
 from tessvet.stages.simulate import SimulationSettings, simulate_shard
-from tessvet.stages.views import view_batches
 from tessvet.views.recipe import VIEW_RECIPES
 
 

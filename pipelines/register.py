@@ -72,7 +72,7 @@ def _named(name: str) -> str:
 
 
 def main() -> None:
-    from tessvet.stages.register import register_first_champion
+    from tessvet.stages.train.register import register_first_champion
 
     deployment = Deployment.from_variables(os.environ)
     defaults = deployment.defaults("training")

@@ -9,8 +9,8 @@ from typing import Any, Self
 from components import CUDA_SUFFIX, IMAGE
 from pipelines import COMPILED, read_compiled
 from tessvet.archive.settings import ArchiveSettings
+from tessvet.core.limits import MAX_PODS_IN_A_LOOP
 from tessvet.errors import UsageError
-from tessvet.stages.update import MAX_SHARDS
 
 PREFIX = "TESSVET_"
 _TYPES = {"BOOLEAN": (bool,), "NUMBER_INTEGER": (int,), "NUMBER_DOUBLE": (int, float), "LIST": (list,)}
@@ -95,8 +95,8 @@ def _check_update(defaults: Mapping[str, Any]) -> None:
         timeout_seconds=defaults["timeout"],
         attempts=defaults["attempts"],
     )
-    if not 1 <= defaults["shard_count"] <= MAX_SHARDS:
-        raise UsageError(f"TESSVET_SHARD_COUNT must be from 1 to {MAX_SHARDS}")
+    if not 1 <= defaults["shard_count"] <= MAX_PODS_IN_A_LOOP:
+        raise UsageError(f"TESSVET_SHARD_COUNT must be from 1 to {MAX_PODS_IN_A_LOOP}")
     if "://" not in defaults["store"]:
         raise UsageError(
             f"TESSVET_STORE is {defaults['store']!r}; pods share no folder, so it needs s3://BUCKET/PREFIX"

@@ -9,7 +9,7 @@ from kfp import dsl
 from components import update as steps
 from pipelines.pods import CHAMPION, DEFAULT_STORE, SHARD, SMALL, WHOLE_RUN, pod
 from tessvet.archive.settings import DEFAULT_ATTEMPTS, DEFAULT_CONNECTIONS, DEFAULT_TIMEOUT_SECONDS
-from tessvet.stages.update import KEEP_ALL
+from tessvet.stages.update.steps import KEEP_ALL
 
 
 # These two are pipelines of their own: a task cannot wait for one that is inside a condition, and kfp.local takes a

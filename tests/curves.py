@@ -5,8 +5,8 @@ import io
 import numpy as np
 from astropy.io import fits
 
-from tessvet.curves import Centroids, LightCurve, Star
-from tessvet.ephemeris import Ephemeris
+from tessvet.core.curves import Centroids, LightCurve, Star
+from tessvet.core.ephemeris import Ephemeris
 
 TIC_ID = 123456789
 PLANET = Ephemeris(period_days=3.217, epoch_btjd=1326.75, duration_days=0.125)

@@ -3,7 +3,7 @@
 import pytest
 
 from tessvet.stages.simulate import SimulationSettings, simulate_shard
-from tessvet.stages.train import build_model, train_all
+from tessvet.stages.train.steps import build_model, train_all
 from tests.fixtures_sector import simulated_sector
 
 __all__ = ["simulated_sector", "simulated_views", "tiny_model"]

@@ -184,10 +184,11 @@ deploymentSpec:
           \ known: list[str], out: str, model: str, shard_count: int\n) -> NamedTuple(\"\
           Planned\", work=str, out=str, model=str, shards=list[str]):  # type: ignore[valid-type]\n\
           \    \"\"\"List the files, read the tables, and pin the model.\"\"\"\n \
-          \   from tessvet.stages.sector import begin_sector\n\n    begun = begin_sector(\n\
-          \        store, paths, candidates=candidates, known=known, out=out, model=model,\
-          \ shard_count=shard_count\n    )\n    return begun[\"work\"], begun[\"out\"\
-          ], begun[\"model\"], begun[\"shards\"]\n\n"
+          \   from tessvet.stages.classify.pipeline_steps import begin_sector\n\n\
+          \    begun = begin_sector(\n        store, paths, candidates=candidates,\
+          \ known=known, out=out, model=model, shard_count=shard_count\n    )\n  \
+          \  return begun[\"work\"], begun[\"out\"], begun[\"model\"], begun[\"shards\"\
+          ]\n\n"
         image: localhost/tessvet:0.1.0
         resources:
           cpuLimit: 2.0
@@ -219,7 +220,7 @@ deploymentSpec:
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef preprocess_shard(store: str, work: str, shard: str, shard_count:\
           \ int, model: str) -> None:\n    \"\"\"Make the views of one shard's stars.\"\
-          \"\"\n    from tessvet.stages import preprocess\n\n    preprocess.preprocess_shard(work,\
+          \"\"\n    from tessvet.stages.classify import shards\n\n    shards.preprocess_shard(work,\
           \ int(shard), shard_count, model=model, store=store)\n\n"
         image: localhost/tessvet:0.1.0
         resources:
@@ -254,7 +255,7 @@ deploymentSpec:
           \ int,\n    out: str,\n    model: str,\n    known: list[str],\n    report:\
           \ Output[HTML],\n    counts: Output[Metrics],\n) -> str:\n    \"\"\"Score\
           \ every TCE and write the catalogue. Returns its folder.\"\"\"\n    from\
-          \ pathlib import Path\n\n    from tessvet import storage\n    from tessvet.stages.sector\
+          \ pathlib import Path\n\n    from tessvet import storage\n    from tessvet.stages.classify.pipeline_steps\
           \ import finish_sector\n\n    summary = finish_sector(store, work, known=known,\
           \ out=out, model=model, shard_count=shard_count)\n    Path(report.path).write_bytes(storage.read_bytes(storage.join(out,\
           \ \"report.html\")))\n    for name in (\"tces\", \"likely_planets\", \"\

@@ -574,9 +574,9 @@ deploymentSpec:
           \ *\n\ndef assemble_examples(work: str, folds_per_pod: int) -> NamedTuple(\"\
           Assembled\", groups=list[str], examples=int):  # type: ignore[valid-type]\n\
           \    \"\"\"Split the stars into a test set and folds, and group the folds.\"\
-          \"\"\n    from tessvet.stages import train\n\n    assembled = train.assemble_examples(work,\
-          \ folds_per_group=folds_per_pod)\n    return assembled[\"groups\"], assembled[\"\
-          examples\"]\n\n"
+          \"\"\n    from tessvet.stages.train import steps as train\n\n    assembled\
+          \ = train.assemble_examples(work, folds_per_group=folds_per_pod)\n    return\
+          \ assembled[\"groups\"], assembled[\"examples\"]\n\n"
         image: localhost/tessvet:0.1.0
         resources:
           cpuLimit: 2.0
@@ -612,14 +612,15 @@ deploymentSpec:
           \ float,\n    near_misses: str,\n    average: str,\n    model_name: str,\n\
           \    shard_count: int,\n) -> NamedTuple(\"Begun\", work=str, shards=list[str]):\
           \  # type: ignore[valid-type]\n    \"\"\"Check the settings and the registry,\
-          \ and list the data.\"\"\"\n    from tessvet.stages import register, train\n\
-          \n    register.check_registry(store, model_name)\n    begun = train.begin_training(\n\
-          \        store,\n        data,\n        known=known,\n        labels=labels,\n\
-          \        preset=preset,\n        classes=[int(count) for count in classes],\
-          \  # lists hold floats\n        folds=folds,\n        epochs=epochs,\n \
-          \       seed=seed,\n        candidate_weight=candidate_weight,\n       \
-          \ near_misses=near_misses,\n        average=average,\n        shard_count=shard_count,\n\
-          \    )\n    return begun[\"work\"], begun[\"shards\"]\n\n"
+          \ and list the data.\"\"\"\n    from tessvet.stages.train import register\n\
+          \    from tessvet.stages.train import steps as train\n\n    register.check_registry(store,\
+          \ model_name)\n    begun = train.begin_training(\n        store,\n     \
+          \   data,\n        known=known,\n        labels=labels,\n        preset=preset,\n\
+          \        classes=[int(count) for count in classes],  # lists hold floats\n\
+          \        folds=folds,\n        epochs=epochs,\n        seed=seed,\n    \
+          \    candidate_weight=candidate_weight,\n        near_misses=near_misses,\n\
+          \        average=average,\n        shard_count=shard_count,\n    )\n   \
+          \ return begun[\"work\"], begun[\"shards\"]\n\n"
         image: localhost/tessvet:0.1.0
         resources:
           cpuLimit: 2.0
@@ -650,8 +651,8 @@ deploymentSpec:
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef build_model(work: str) -> str:\n    \"\"\"Join the members into\
-          \ an ensemble. Returns its folder.\"\"\"\n    from tessvet.stages import\
-          \ train\n\n    return train.build_model(work)\n\n"
+          \ an ensemble. Returns its folder.\"\"\"\n    from tessvet.stages.train\
+          \ import steps as train\n\n    return train.build_model(work)\n\n"
         image: localhost/tessvet:0.1.0
         resources:
           cpuLimit: 2.0
@@ -685,7 +686,7 @@ deploymentSpec:
           \    roc_curve: Output[ClassificationMetrics],\n    confusion_matrix: Output[ClassificationMetrics],\n\
           \    report: Output[HTML],\n) -> None:\n    \"\"\"Measure the ensemble on\
           \ the test set.\"\"\"\n    from pathlib import Path\n\n    from tessvet\
-          \ import storage\n    from tessvet.stages.evaluate import evaluate_training\n\
+          \ import storage\n    from tessvet.stages.train.evaluate import evaluate_training\n\
           \n    found = evaluate_training(work)\n    for name, value in found[\"metrics\"\
           ].items():\n        metrics.log_metric(name, value)\n    roc_curve.log_roc_curve(found[\"\
           roc\"][\"fpr\"], found[\"roc\"][\"tpr\"], found[\"roc\"][\"thresholds\"\
@@ -725,9 +726,9 @@ deploymentSpec:
           \ list[str], known: list[str]) -> NamedTuple(  # type: ignore[valid-type]\n\
           \    \"Fetched\", data=list[str], known=list[str]\n):\n    \"\"\"Download\
           \ real sectors and the known lists, and add their places to the user's own.\"\
-          \"\"\n    import logging\n\n    from tessvet.stages import training_data\n\
+          \"\"\n    import logging\n\n    from tessvet.stages.train import sources\n\
           \n    logging.getLogger(\"httpx\").setLevel(logging.WARNING)  # or it logs\
-          \ each of thousands of requests\n    fetched_data, fetched_known = training_data.fetch_sectors(store,\
+          \ each of thousands of requests\n    fetched_data, fetched_known = sources.fetch_sectors(store,\
           \ sectors, archive)\n    return data + fetched_data, known + fetched_known\n\
           \n"
         image: localhost/tessvet:0.1.0
@@ -764,13 +765,13 @@ deploymentSpec:
           \    known: list[str],\n    seed: int,\n    preset: str,\n    shard_count:\
           \ int,\n) -> NamedTuple(\"Planned\", data=list[str], simulations=dict, shards=list[str],\
           \ count=int):  # type: ignore[valid-type]\n    \"\"\"Say which simulations\
-          \ and injections are to be made, and where.\"\"\"\n    from tessvet.stages\
-          \ import training_data\n\n    plan = training_data.plan_simulations(\n \
-          \       store,\n        data,\n        simulated_stars=simulated_stars,\n\
-          \        injected_stars=injected_stars,\n        hosts=hosts,\n        known=known,\n\
-          \        seed=seed,\n        preset=preset,\n        shard_count=shard_count,\n\
-          \    )\n    return plan[\"data\"], plan[\"simulations\"], plan[\"shards\"\
-          ], len(plan[\"shards\"])\n\n"
+          \ and injections are to be made, and where.\"\"\"\n    from tessvet.stages.train\
+          \ import sources\n\n    plan = sources.plan_simulations(\n        store,\n\
+          \        data,\n        simulated_stars=simulated_stars,\n        injected_stars=injected_stars,\n\
+          \        hosts=hosts,\n        known=known,\n        seed=seed,\n      \
+          \  preset=preset,\n        shard_count=shard_count,\n    )\n    return plan[\"\
+          data\"], plan[\"simulations\"], plan[\"shards\"], len(plan[\"shards\"])\n\
+          \n"
         image: localhost/tessvet:0.1.0
         resources:
           cpuLimit: 1.0
@@ -803,7 +804,7 @@ deploymentSpec:
           \ *\n\ndef register_model(work: str, name: str) -> NamedTuple(\"Registered\"\
           , uri=str, alias=str, reason=str):  # type: ignore[valid-type]\n    \"\"\
           \"Register the ensemble in MLflow, as champion or challenger.\"\"\"\n  \
-          \  from tessvet.stages.register import register_training\n\n    registered\
+          \  from tessvet.stages.train.register import register_training\n\n    registered\
           \ = register_training(work, name=name)\n    return registered[\"uri\"],\
           \ registered[\"alias\"], registered[\"reason\"]\n\n"
         image: localhost/tessvet:0.1.0
@@ -837,7 +838,7 @@ deploymentSpec:
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef simulate_shard(simulations: dict, shard: str, shard_count: int)\
           \ -> None:  # type: ignore[type-arg]\n    \"\"\"Simulate one shard's stars,\
-          \ straight to views.\"\"\"\n    from tessvet.stages.training_data import\
+          \ straight to views.\"\"\"\n    from tessvet.stages.train.sources import\
           \ simulate_planned_shard\n\n    simulate_planned_shard(simulations, shard,\
           \ shard_count)\n\n"
         image: localhost/tessvet:0.1.0
@@ -871,7 +872,7 @@ deploymentSpec:
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef train_members(work: str, group: str) -> None:\n    \"\"\"Train\
           \ a group of folds. A second try resumes from the checkpoints in the store.\"\
-          \"\"\n    from tessvet.stages import train\n\n    train.train_members(work,\
+          \"\"\n    from tessvet.stages.train import steps as train\n\n    train.train_members(work,\
           \ group)\n\n"
         image: localhost/tessvet:0.1.0-cuda
         resources:
@@ -908,7 +909,7 @@ deploymentSpec:
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef train_members(work: str, group: str) -> None:\n    \"\"\"Train\
           \ a group of folds. A second try resumes from the checkpoints in the store.\"\
-          \"\"\n    from tessvet.stages import train\n\n    train.train_members(work,\
+          \"\"\n    from tessvet.stages.train import steps as train\n\n    train.train_members(work,\
           \ group)\n\n"
         image: localhost/tessvet:0.1.0
         resources:
@@ -940,8 +941,9 @@ deploymentSpec:
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef training_views_shard(work: str, shard: str) -> None:\n    \"\"\
-          \"Make and label the views of one shard's stars.\"\"\"\n    from tessvet.stages\
-          \ import train\n\n    train.training_views_shard(work, int(shard))\n\n"
+          \"Make and label the views of one shard's stars.\"\"\"\n    from tessvet.stages.train\
+          \ import steps as train\n\n    train.training_views_shard(work, int(shard))\n\
+          \n"
         image: localhost/tessvet:0.1.0
         resources:
           cpuLimit: 2.0

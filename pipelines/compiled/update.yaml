@@ -358,7 +358,7 @@ deploymentSpec:
           \ str,\n    bucket_endpoint: str,\n) -> NamedTuple(\"Begun\", tick=str,\
           \ due_count=int, fetch_shards=list[str], shards=list[str]):  # type: ignore[valid-type]\n\
           \    \"\"\"Find the search runs that are due, and pin the model.\"\"\"\n\
-          \    from tessvet.stages import update\n\n    begun = update.begin_update(\n\
+          \    from tessvet.stages.update import steps as update\n\n    begun = update.begin_update(\n\
           \        store,\n        model=model,\n        since=since,\n        multi_sector=multi_sector,\n\
           \        keep_raw_sectors=keep_raw_sectors,\n        shard_count=shard_count,\n\
           \        connections=connections,\n        timeout_seconds=timeout,\n  \
@@ -428,9 +428,9 @@ deploymentSpec:
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef fetch_shard(store: str, tick: str, shard: str) -> None:\n   \
           \ \"\"\"Download one shard's stars.\"\"\"\n    import logging\n\n    from\
-          \ tessvet.stages import update\n\n    logging.getLogger(\"httpx\").setLevel(logging.WARNING)\
-          \  # or it logs each of thousands of requests\n    update.fetch_shard(store,\
-          \ tick, int(shard))\n\n"
+          \ tessvet.stages.update import steps as update\n\n    logging.getLogger(\"\
+          httpx\").setLevel(logging.WARNING)  # or it logs each of thousands of requests\n\
+          \    update.fetch_shard(store, tick, int(shard))\n\n"
         image: localhost/tessvet:0.1.0
         resources:
           cpuLimit: 1.0
@@ -464,9 +464,9 @@ deploymentSpec:
           \ counts: Output[Metrics]) -> NamedTuple(  # type: ignore[valid-type]\n\
           \    \"Finished\", outcome=str, reasons=str\n):\n    \"\"\"Score, publish\
           \ the catalogues and say how each search run ended.\"\"\"\n    import json\n\
-          \    import textwrap\n    from pathlib import Path\n\n    from tessvet.stages\
-          \ import update\n\n    facts = update.finish_update(store, tick)\n    #\
-          \ An indented block, in which the archive's words are not read as Markdown.\n\
+          \    import textwrap\n    from pathlib import Path\n\n    from tessvet.stages.update\
+          \ import steps as update\n\n    facts = update.finish_update(store, tick)\n\
+          \    # An indented block, in which the archive's words are not read as Markdown.\n\
           \    Path(summary.path).write_text(f\"# {facts['outcome']}\\n\\n{textwrap.indent(json.dumps(facts,\
           \ indent=2), '    ')}\\n\")\n    for name in (\"tces\", \"likely_planets\"\
           , \"new_candidates\", \"unreadable\"):\n        counts.log_metric(name,\
@@ -504,8 +504,8 @@ deploymentSpec:
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef plan_update(store: str, tick: str) -> None:\n    \"\"\"Match\
-          \ TCEs to the files that came.\"\"\"\n    from tessvet.stages import update\n\
-          \n    update.plan_update(store, tick)\n\n"
+          \ TCEs to the files that came.\"\"\"\n    from tessvet.stages.update import\
+          \ steps as update\n\n    update.plan_update(store, tick)\n\n"
         image: localhost/tessvet:0.1.0
         resources:
           cpuLimit: 2.0
@@ -537,7 +537,7 @@ deploymentSpec:
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef preprocess_update_shard(store: str, tick: str, shard: str) ->\
           \ None:\n    \"\"\"Make the views of one shard's stars.\"\"\"\n    from\
-          \ tessvet.stages import update\n\n    update.preprocess_update_shard(store,\
+          \ tessvet.stages.update import steps as update\n\n    update.preprocess_update_shard(store,\
           \ tick, int(shard))\n\n"
         image: localhost/tessvet:0.1.0
         resources:

@@ -8,15 +8,15 @@ __all__ = ["TessvetError", "classify", "plot_candidate", "preprocess"]
 
 if TYPE_CHECKING:
     from tessvet.errors import TessvetError
-    from tessvet.stages.classify import classify
-    from tessvet.stages.plot import plot_candidate
-    from tessvet.stages.preprocess import preprocess
+    from tessvet.stages.classify.plot import plot_candidate
+    from tessvet.stages.classify.shards import preprocess
+    from tessvet.stages.classify.steps import classify
 
 _HOMES = {
     "TessvetError": "errors",
-    "classify": "stages.classify",
-    "plot_candidate": "stages.plot",
-    "preprocess": "stages.preprocess",
+    "classify": "stages.classify.steps",
+    "plot_candidate": "stages.classify.plot",
+    "preprocess": "stages.classify.shards",
 }
 
 

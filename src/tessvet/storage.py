@@ -12,16 +12,20 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 import fsspec
 import pyarrow as pa
 import pyarrow.parquet as pq
 from fsspec.implementations.local import LocalFileSystem
 
+from tessvet.core.limits import MIB
 from tessvet.errors import TessvetError, UsageError
-from tessvet.limits import MIB
+
+PathLike = str | os.PathLike[str]
+Record = TypeVar("Record")
 
 BLOCK_BYTES = 5 * MIB  # the smallest part that S3 takes
 # s3fs nests two loops of this length round botocore's five tries. With its own 5, a silent store holds a read for half
@@ -81,7 +85,7 @@ def _reaching(uri: str) -> Iterator[tuple[fsspec.AbstractFileSystem, str]]:
         raise StoreError(f"{uri}: the store failed ({cause}); {cure}") from None
 
 
-def absolute(uri: str | os.PathLike[str]) -> str:
+def absolute(uri: PathLike) -> str:
     """A form of the URI that means the same in another process or working folder."""
     filesystem, path = locate(os.fspath(uri))
     return path if isinstance(filesystem, LocalFileSystem) else str(filesystem.unstrip_protocol(path))
@@ -232,6 +236,33 @@ def read_record(uri: str) -> dict[str, Any]:
         return {}
     except (ValueError, TypeError):
         raise TessvetError(f"{uri}: is damaged; delete it and run again") from None
+
+
+def load(uri: str, kind: type[Record]) -> Record | None:
+    """Read a JSON record into its dataclass; None if there is none. Keys that the dataclass lacks are passed over."""
+    try:
+        return _adapter(kind).validate_json(read_bytes(uri))  # type: ignore[no-any-return]
+    except FileNotFoundError:
+        return None
+    except ValueError:
+        raise TessvetError(f"{uri}: is damaged; delete it and run again") from None
+
+
+def save(uri: str, record: object) -> None:
+    """Write a dataclass as the JSON record that `load` reads."""
+    write_json(uri, as_json(record))
+
+
+def as_json(record: object) -> Any:
+    """A dataclass as plain values, under its stored keys."""
+    return _adapter(type(record)).dump_python(record, mode="json", by_alias=True)
+
+
+@cache
+def _adapter(kind: type) -> Any:
+    from pydantic import TypeAdapter  # a tenth of a second, which a plain `classify` need not spend
+
+    return TypeAdapter(kind)
 
 
 def write_json(uri: str, value: Any) -> None:

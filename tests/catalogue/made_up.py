@@ -5,7 +5,7 @@ import pyarrow as pa
 
 from tessvet import schema
 from tessvet.spoc.names import SearchRun, tce_id
-from tessvet.stages.catalogue import write_catalogue
+from tessvet.stages.classify.write_catalogue import write_catalogue
 from tessvet.views.recipe import BASIC_VIEWS
 
 MODEL = {"name": "test-model", "preset": "default", "training_data": "Made-up rows."}

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tessvet.catalogue.columns import CATALOGUE, as_catalogue
-from tessvet.catalogue.signals import with_signals
+from tessvet.catalogue.history.signal_ids import with_signals
 from tessvet.errors import TessvetError
-from tessvet.stages.catalogue import write_cumulative
+from tessvet.stages.classify.write_catalogue import write_cumulative
 from tests.catalogue.made_up import catalogued, scored, tce, toi_list
 
 SECONDARY = {"epoch_btjd": 1327.5, "depth_ppm": 300.0, "p_planet": 0.1}
@@ -130,11 +130,11 @@ def test_the_cumulative_catalogue_takes_the_widest_run_and_a_newer_list(tmp_path
 
 
 @given(st.lists(st.tuples(st.sampled_from([1.5, 3.0, 6.0]), st.floats(-0.01, 0.01), st.floats(0, 0.3)), max_size=6))
-def test_a_rerun_changes_no_id(sightings):
+def test_a_rerun_changes_no_id(detections):
     rows = [
         tce(sector=sector, period_days=period_days, epoch_btjd=1326 + late_days, mes=100.0)
         | {"period_days": period_days + error_days}
-        for sector, (period_days, error_days, late_days) in enumerate(sightings, 1)
+        for sector, (period_days, error_days, late_days) in enumerate(detections, 1)
     ]
     unnamed, nothing = as_catalogue(scored(*rows)), CATALOGUE.empty_table()
     first = with_signals(unnamed, other_runs=nothing, superseded=nothing)

@@ -12,10 +12,10 @@ from astropy.table import QTable
 
 import tessvet
 from tessvet.catalogue.columns import filled
-from tessvet.catalogue.signals import with_signals
-from tessvet.stages.catalogue import write_catalogue
-from tessvet.stages.plan import make_plan
-from tessvet.stages.update import update
+from tessvet.catalogue.history.signal_ids import with_signals
+from tessvet.stages.classify.plan import make_plan
+from tessvet.stages.classify.write_catalogue import write_catalogue
+from tessvet.stages.update.steps import update
 from tests.catalogue.made_up import MODEL
 from tests.stand_in_archive import StandInArchive
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tessvet.catalogue import report
+from tessvet.catalogue.report import html
 from tessvet.catalogue.verdicts import read_verdicts
 from tessvet.labels.user import read_user_labels, user_label
 from tests.catalogue.made_up import catalogued, series, tce, toi_list, unreadable
@@ -182,7 +182,7 @@ def test_in_a_frame_that_allows_only_scripts(page, tmp_path):
 
 
 def test_a_large_report_is_paged_and_keeps_the_plots_of_tois(page, tmp_path, monkeypatch):
-    monkeypatch.setattr(report, "PLOT_BUDGET_BYTES", 30_000)
+    monkeypatch.setattr(html, "PLOT_BUDGET_BYTES", 30_000)
     rows = [tce(star, period_days=3.0 + star / 7, p_planet=0.4 - star / 1000, **series()) for star in range(1, 151)]
     catalogued(*rows, out=tmp_path / "out", known=toi_list(tmp_path, "140,101.01,CP,2458326.0,,23.0,,2.4,"))
     page.goto((tmp_path / "out/report.html").as_uri())

@@ -1,7 +1,7 @@
 import pytest
 
 from tessvet.errors import InputError
-from tessvet.stages.catalogue import check_out
+from tessvet.stages.classify.write_catalogue import check_out
 from tests.catalogue.made_up import catalogued, tce
 
 HEADER = "tce_id,signal_id,tic_id,period_days,epoch_btjd,duration_hours,label,note\n"

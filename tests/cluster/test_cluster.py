@@ -136,7 +136,7 @@ def test_a_fresh_pod_classifies_a_star_without_compiling_and_follows_its_cpu_lim
     spec, platform = read_compiled("update")
     wishes = platform["platforms"]["kubernetes"]["deploymentSpec"]["executors"]["exec-begin-update"]
     pod = task_pod(spec["deploymentSpec"]["executors"]["exec-begin-update"]["container"], wishes, {})
-    cores = "from tessvet.stages.parallel import core_count; print('cores:', core_count())"
+    cores = "from tessvet.core.parallel import core_count; print('cores:', core_count())"
     script = f'tessvet classify s3://tessvet/one-star --out /tmp/out && python -c "{cores}"'
     log = cluster.run_pod("classify", pod, ["sh", "-c", script])
     assert "[cache] data loaded from" in log and compiled_kernels(log) == []

@@ -1,8 +1,9 @@
 import pytest
 
 from tessvet.errors import InputError
-from tessvet.labels.known import HEADER_NEEDS, match_known, read_known
-from tessvet.sheets import has_header
+from tessvet.labels.known import match_known
+from tessvet.spoc.known_lists import HEADER_NEEDS, read_known
+from tessvet.spoc.text_table import has_header
 from tests.catalogue.made_up import TOI_HEADER, scored, tce
 
 CTOI_HEADER = "TIC ID,CTOI,User Disposition,TFOPWG Disposition,Transit Epoch (BJD),Period (days),Duration (hrs)"

@@ -3,10 +3,10 @@ from dataclasses import astuple, replace
 import numpy as np
 import pytest
 
-from tessvet.ephemeris import Ephemeris
+from tessvet.core.ephemeris import Ephemeris
+from tessvet.core.orbits import Binary, Planet
 from tessvet.errors import InputError
 from tessvet.labels.truth import label_from_truth
-from tessvet.orbits import Binary, Planet
 from tessvet.spoc.truth import read_truth, write_truth
 
 # As in TSOP-301, the epochs lie some 300 days before the data.

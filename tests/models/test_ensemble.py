@@ -7,11 +7,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from tessvet.core.tables import conform
 from tessvet.errors import TessvetError
 from tessvet.models import reasons
 from tessvet.models.blank_inputs import blank_inputs
-from tessvet.stages.model import BUNDLED_FOLDER, open_model, save_model
-from tessvet.views.table import conform
+from tessvet.stages.model_store import BUNDLED_FOLDER, open_model, save_model
 
 
 @pytest.fixture(scope="module")

@@ -9,8 +9,8 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from benchmarks.plain_torch import PlainNetwork, plain_logits
 from benchmarks.training import made_up_inputs
-from tessvet.models.networks import Network
-from tessvet.models.predict import network_from_bytes, network_to_bytes, predict
+from tessvet.models.cnn.networks import Network
+from tessvet.models.cnn.predict import network_from_bytes, network_to_bytes, predict
 from tessvet.training.presets import PRESETS
 
 

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tessvet.models.table_features import FEATURE_NAMES, FEATURE_NEEDS, Needs, table_features
+from tessvet.models.table.features import FEATURE_NAMES, FEATURE_NEEDS, Needs, table_features
 from tessvet.spoc.tce_table import read_tce_table
 
 # A Jupiter that crosses the middle of a Sun every 8 days.

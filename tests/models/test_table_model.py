@@ -10,11 +10,11 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from tessvet.errors import TessvetError
-from tessvet.models.table_features import FEATURE_NAMES, FEATURE_NEEDS
-from tessvet.models.table_forest import Forest
-from tessvet.models.table_network import quantile_knots, scaled_inputs
-from tessvet.models.trees import TOPICS, Trees
-from tessvet.training import trees as training
+from tessvet.models.table.features import FEATURE_NAMES, FEATURE_NEEDS
+from tessvet.models.table.forest import Forest
+from tessvet.models.table.mlp import quantile_knots, scaled_inputs
+from tessvet.models.table.model import TOPICS, Trees
+from tessvet.training import table_model as training
 
 RADIUS, OFFSET = FEATURE_NAMES.index("radius_earths"), FEATURE_NAMES.index("offset_arcsec")
 
@@ -90,7 +90,7 @@ def test_a_stored_member_scores_the_same_without_the_training_libraries(member, 
     script = """
 import sys, numpy
 sys.modules.update(dict.fromkeys(["lightgbm", "sklearn", "scipy", "torch"]))
-from tessvet.models.trees import Trees
+from tessvet.models.table.model import Trees
 numpy.save("logits.npy", Trees.from_bytes(open("member", "rb").read()).explain(numpy.load("features.npy"))[0])
 """
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, check=True)

@@ -9,7 +9,7 @@ import pytest
 
 from pipelines.pods import CHAMPION
 from tessvet import storage
-from tessvet.stages.model import open_model
+from tessvet.stages.model_store import open_model
 from tests.fixtures_sector import simulated_sector
 from tests.servers import running_mlflow, using
 from tests.stand_in_archive import KNOWN_LISTS, StandInArchive

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tessvet.orbits import Binary
+from tessvet.core.orbits import Binary
 from tessvet.simulation import populations
 from tessvet.simulation.signals import covered_share, inject
 from tessvet.simulation.stars import draw_star

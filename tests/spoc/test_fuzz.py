@@ -8,12 +8,12 @@ from contextlib import suppress
 import numpy as np
 import pytest
 
+from tessvet.core.orbits import Binary, Planet
 from tessvet.errors import InputError
 from tessvet.labels.truth import label_from_truth
-from tessvet.orbits import Binary, Planet
 from tessvet.spoc.truth import read_truth, write_truth
-from tessvet.stages.plan import make_plan
-from tessvet.stages.views import view_batches
+from tessvet.stages.classify.make_views import view_batches
+from tessvet.stages.classify.plan import make_plan
 from tessvet.views.recipe import VIEW_RECIPES
 from tests.curves import (
     CANDIDATES,

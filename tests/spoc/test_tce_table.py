@@ -6,7 +6,7 @@ import pytest
 
 from tessvet.errors import InputError
 from tessvet.spoc.names import SearchRun, parse_product_name
-from tessvet.spoc.planned import table_columns
+from tessvet.spoc.tce_columns import table_columns
 from tessvet.spoc.tce_table import read_tce_table
 from tests.curves import TIC_ID, table_bytes, table_name
 

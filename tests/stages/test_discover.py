@@ -7,9 +7,9 @@ from tessvet import storage
 from tessvet.archive.client import ArchiveClient
 from tessvet.errors import TessvetError
 from tessvet.spoc.names import SearchRun
-from tessvet.stages import publish
 from tessvet.stages.discover import Manifest, discover
 from tessvet.stages.layout import Layout
+from tessvet.stages.update import publish
 from tests.archive import releases
 from tests.archive.releases import add_dv_files, add_sector, add_table, settings_for
 

@@ -5,11 +5,11 @@ import pytest
 import torch
 
 from benchmarks.training import made_up_inputs
-from tessvet.models.predict import network_to_bytes
+from tessvet.models.cnn.predict import network_to_bytes
 from tessvet.training.augment import Augmenter, DeviceInputs
 from tessvet.training.fold import FoldJob, FoldTrainer
+from tessvet.training.parallel_folds import make_trainers, train_in_parallel
 from tessvet.training.presets import PRESETS, Augmentation, Schedule
-from tessvet.training.side_by_side import make_trainers, train_side_by_side
 from tessvet.training.splits import balanced_batches, is_test_star
 
 SETTINGS = replace(PRESETS["xs"].network, global_bins=41, local_bins=41)
@@ -66,9 +66,9 @@ def test_a_resumed_fold_is_the_same_fold(schedule, device):
 
 def test_folds_side_by_side_equal_folds_alone():
     trainers = make_trainers([job(1), job(2)], INPUTS)
-    train_side_by_side(trainers, cores=2, after_epoch=lambda _: None)
+    train_in_parallel(trainers, cores=2, after_epoch=lambda _: None)
     alone = make_trainers([job(2)], INPUTS)
-    train_side_by_side(alone, cores=1, after_epoch=lambda _: None)
+    train_in_parallel(alone, cores=1, after_epoch=lambda _: None)
     assert trainers[1].history.training_loss == pytest.approx(alone[0].history.training_loss, rel=0.01)
     assert trainers[0].history != trainers[1].history
 

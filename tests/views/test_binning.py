@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tessvet.views.binning import median_bins, median_in_place, moment_bins
-from tessvet.views.signal import fold_on, remove_outliers
+from tessvet.views.folded import fold_on, remove_outliers
 from tests.curves import PLANET, planet_curve
 from tests.views import reference
 

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tessvet.ephemeris import Ephemeris
+from tessvet.core.ephemeris import Ephemeris
 from tessvet.views import measure
-from tessvet.views.signal import fold_flux
+from tessvet.views.folded import fold_flux
 from tests.curves import DEPTH, PLANET, planet_curve
 
 

@@ -4,11 +4,11 @@ from dataclasses import astuple, replace
 import numpy as np
 import pytest
 
-from tessvet.ephemeris import Ephemeris
+from tessvet.core.ephemeris import Ephemeris
 from tessvet.spoc.dv import read_dv_series
 from tessvet.spoc.lightcurve import read_fits_curve
+from tessvet.views.build import ephemeris_columns, ephemeris_of, view_row
 from tessvet.views.recipe import PAPER_SCALARS, VIEW_RECIPES
-from tessvet.views.rows import ephemeris_columns, ephemeris_of, view_row
 from tests.curves import DEPTH, PLANET, dv_bytes, dv_name, planet_curve
 from tests.views import reference
 

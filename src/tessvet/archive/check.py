@@ -12,8 +12,8 @@ from tessvet.archive import addresses, listings
 from tessvet.archive.client import ArchiveClient, ArchiveError, NotFoundError
 from tessvet.archive.products import Product
 from tessvet.errors import InputError, TessvetError
-from tessvet.labels.known_lists import read_known
 from tessvet.spoc.fits import read_fits
+from tessvet.spoc.known_lists import read_known
 from tessvet.spoc.names import SearchRun
 from tessvet.spoc.tce_table import TceTable, read_tce_table
 

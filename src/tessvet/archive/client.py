@@ -15,8 +15,8 @@ import tenacity
 
 from tessvet import __version__
 from tessvet.archive.settings import ArchiveSettings
+from tessvet.core.limits import MAX_TABLE_BYTES, MIB
 from tessvet.errors import InputError
-from tessvet.limits import MAX_TABLE_BYTES, MIB
 
 FIRST_WAIT_SECONDS = 1.0
 MAX_WAIT_SECONDS = 60.0

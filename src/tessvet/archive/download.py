@@ -11,8 +11,8 @@ from tessvet import storage
 from tessvet.archive import addresses
 from tessvet.archive.client import ArchiveClient, ArchiveError, UnavailableError
 from tessvet.archive.products import Product
+from tessvet.core.progress import track
 from tessvet.errors import InputError
-from tessvet.progress import track
 
 if TYPE_CHECKING:
     from tessvet.archive.bucket import PublicBucket

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import IO, Self
 
+from tessvet.core.limits import MAX_FITS_BYTES, MAX_XML_BYTES
 from tessvet.errors import InputError
-from tessvet.limits import MAX_FITS_BYTES, MAX_XML_BYTES
 from tessvet.spoc.fits import Header, check_fits, walk
 from tessvet.spoc.names import ProductName, parse_product_name
 

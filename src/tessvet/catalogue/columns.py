@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tessvet import schema
-from tessvet.arrays import FloatArray
 from tessvet.catalogue.flag_rules import FLAG_RULES
+from tessvet.core.arrays import FloatArray
 from tessvet.labels.known import KNOWN_COLUMNS
 from tessvet.schema import FLAG, INTEGER, REAL, TEXT, column
 

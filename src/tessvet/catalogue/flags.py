@@ -3,10 +3,11 @@
 import numpy as np
 import pyarrow as pa
 
-from tessvet.arrays import BoolArray, FloatArray
 from tessvet.catalogue import flag_rules as rules
 from tessvet.catalogue.columns import filled, numbers
-from tessvet.catalogue.relatives import find_relatives
+from tessvet.catalogue.ephemeris_matches import find_ephemeris_matches
+from tessvet.core.arrays import BoolArray, FloatArray
+from tessvet.core.constants import SPACECRAFT_ORBIT_DAYS
 from tessvet.labels.known import NO_MATCH, NOT_CHECKED, OTHER_SIGNAL
 
 # Stand-ins for a missing value when ranking for follow-up: those of an ordinary hot Jupiter.
@@ -15,8 +16,8 @@ TYPICAL_TESS_MAG, TYPICAL_RADIUS_REARTH, TYPICAL_INSOLATION_EARTH = 11.0, 10.0, 
 
 def with_flags(catalogue: pa.Table) -> pa.Table:
     """Fill the `flag_*` columns, `flags` and `related_tces`."""
-    relatives = find_relatives(catalogue)
-    failed = {**_own_flags(catalogue), "same_period": relatives.same_period, "other_star": relatives.other_star}
+    matches = find_ephemeris_matches(catalogue)
+    failed = {**_own_flags(catalogue), "same_period": matches.same_period, "other_star": matches.other_star}
     outcomes = pa.array([rules.PASS, rules.FAIL, rules.NOT_MEASURED])
     columns = {f"flag_{name}": outcomes.take(np.nan_to_num(f, nan=2).astype(int)) for name, f in failed.items()}
     names: list[list[str]] = [[] for _ in range(len(catalogue))]
@@ -24,7 +25,7 @@ def with_flags(catalogue: pa.Table) -> pa.Table:
         for row in np.flatnonzero(failed[rule.name] == 1):
             names[row].append(rule.name)
     joined = ["; ".join(row) or None for row in names]
-    return filled(catalogue, {**columns, "flags": joined, "related_tces": relatives.tce_ids})
+    return filled(catalogue, {**columns, "flags": joined, "related_tces": matches.tce_ids})
 
 
 def with_tiers(catalogue: pa.Table) -> pa.Table:
@@ -64,7 +65,7 @@ def _own_flags(catalogue: pa.Table) -> dict[str, FloatArray]:
     planetary = (value("secondary_albedo") < rules.PLANET_ALBEDO_LIMIT) & (
         value("secondary_depth_ppm") < rules.PLANET_SECONDARY_DEPTH_SHARE * value("depth_ppm")
     )
-    from_orbit_days = np.abs(value("period_days") - rules.SPACECRAFT_ORBIT_DAYS)
+    from_orbit_days = np.abs(value("period_days") - SPACECRAFT_ORBIT_DAYS)
     star_sources = catalogue["star_source"].to_pylist()
     # The radius from a failed fit looks like a measurement, and is not one.
     radius_rearth = np.where(value("fit_converged") == 0, np.nan, value("planet_radius_rearth"))

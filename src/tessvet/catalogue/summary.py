@@ -8,8 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tessvet.catalogue.columns import records
-from tessvet.catalogue.history import rows_by_run
-from tessvet.labels.known import MATCHED, KnownList
+from tessvet.catalogue.history.records import rows_by_run
+from tessvet.labels.known import MATCHED
+from tessvet.spoc.known_lists import KnownList
 
 PLANET_DISPOSITIONS, CANDIDATE_DISPOSITIONS = ("CP", "KP"), ("PC",)
 

@@ -6,12 +6,10 @@ import numpy as np
 import pyarrow as pa
 
 from tessvet.catalogue.columns import filled, numbers
-from tessvet.ephemeris import BJD_MINUS_BTJD
+from tessvet.core.constants import BJD_MINUS_BTJD, MINUTES_PER_DAY, YEAR_DAYS
+from tessvet.core.matching import timing_error_days
 from tessvet.errors import UsageError
-from tessvet.labels.matching import timing_error_days
 
-MINUTES_PER_DAY = 1440
-YEAR_DAYS = 365.25
 # The Julian date of the midnight that starts day 0 of `date.toordinal`.
 ORDINAL_ZERO_JD = 1_721_424.5
 

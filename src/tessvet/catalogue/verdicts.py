@@ -10,9 +10,9 @@ import pyarrow as pa
 
 from tessvet.catalogue.columns import filled
 from tessvet.catalogue.exports import FORMULA_START
-from tessvet.catalogue.sightings import Sighting, mismatch, sightings_of
-from tessvet.ephemeris import Ephemeris, as_btjd
-from tessvet.sheets import read_sheet
+from tessvet.catalogue.history.detections import Detection, detections_of, mismatch
+from tessvet.core.ephemeris import Ephemeris, as_btjd
+from tessvet.spoc.text_table import read_text_table
 
 LABELS = ("planet", "candidate", "false_positive", "binary", "noise", "unclear")
 HEADER_NEEDS = (("tce_id", "signal_id"), ("label",))
@@ -33,25 +33,25 @@ class Verdict:
 
 
 def read_verdicts(data: bytes, name: str) -> list[Verdict]:
-    sheet = read_sheet(data, name, HEADER_NEEDS)
-    labels = [re.sub(r"[\s-]+", "_", text.lower()) for text in sheet.texts("label")]
+    table = read_text_table(data, name, HEADER_NEEDS)
+    labels = [re.sub(r"[\s-]+", "_", text.lower()) for text in table.texts("label")]
     for row, label in enumerate(labels):
         if label and label not in LABELS:
-            raise sheet.error(row, f"the label {label!r} is not one of {', '.join(LABELS)}")
-    notes = [re.sub(f"^'(?={FORMULA_START})", "", text) for text in sheet.texts("note")]
-    signal_ids = sheet.texts("signal_id")
+            raise table.error(row, f"the label {label!r} is not one of {', '.join(LABELS)}")
+    notes = [re.sub(f"^'(?={FORMULA_START})", "", text) for text in table.texts("note")]
+    signal_ids = table.texts("signal_id")
     # The report's heading, which people copy, is `TIC 261136679-1-S1`.
-    tce_ids = [re.sub(r"^TIC[\s-]*", "", text.upper()) for text in sheet.texts("tce_id")]
+    tce_ids = [re.sub(r"^TIC[\s-]*", "", text.upper()) for text in table.texts("tce_id")]
     tic_ids = [_star_in(signal_id or tce_id) for signal_id, tce_id in zip(signal_ids, tce_ids, strict=True)]
     for row, tic_id in enumerate(tic_ids):
         if tic_id is None and labels[row]:
-            raise sheet.error(row, f"{signal_ids[row] or tce_ids[row]!r} is not an id such as 261136679-1-S1")
+            raise table.error(row, f"{signal_ids[row] or tce_ids[row]!r} is not an id such as 261136679-1-S1")
     ephemerides = (
         [value if math.isfinite(value) else None for value in values.tolist()]
         for values in (
-            sheet.numbers("period_days"),
-            as_btjd(sheet.numbers("epoch_btjd")),
-            sheet.numbers("duration_hours"),
+            table.numbers("period_days"),
+            as_btjd(table.numbers("epoch_btjd")),
+            table.numbers("duration_hours"),
         )
     )
     verdicts = map(Verdict, tce_ids, signal_ids, tic_ids, *ephemerides, labels, notes)
@@ -67,8 +67,8 @@ def with_verdicts(catalogue: pa.Table, verdicts: Sequence[Verdict]) -> tuple[pa.
     if not verdicts:
         return catalogue, []
     by_star = defaultdict(list)
-    for sighting in sightings_of(catalogue):
-        by_star[sighting.star[0]].append(sighting)
+    for detection in detections_of(catalogue):
+        by_star[detection.star[0]].append(detection)
     latest = {}
     for verdict in verdicts:
         if subject := _subject(verdict, by_star[verdict.tic_id or 0]):
@@ -88,21 +88,21 @@ def _star_in(identifier: str) -> int | None:
     return int(match[1]) if match else None
 
 
-def _subject(verdict: Verdict, on_star: Sequence[Sighting]) -> Sighting | None:
+def _subject(verdict: Verdict, on_star: Sequence[Detection]) -> Detection | None:
     """By signal id, else by ephemeris. A TCE id counts only where there is none: reprocessing renumbers TCEs."""
     if verdict.signal_id:
-        on_star = [sighting for sighting in on_star if sighting.star[1] == verdict.signal_id.startswith("sim-")]
-    if same_id := [sighting for sighting in on_star if sighting.signal_id == verdict.signal_id]:
+        on_star = [detection for detection in on_star if detection.star[1] == verdict.signal_id.startswith("sim-")]
+    if same_id := [detection for detection in on_star if detection.signal_id == verdict.signal_id]:
         return same_id[0]
     if verdict.period_days is None or verdict.period_days <= 0 or verdict.epoch_btjd is None:
-        return next((sighting for sighting in on_star if sighting.tce_id == verdict.tce_id), None)
+        return next((detection for detection in on_star if detection.tce_id == verdict.tce_id), None)
     ephemeris = Ephemeris(verdict.period_days, verdict.epoch_btjd, (verdict.duration_hours or 0) / 24)
-    judged = Sighting(0, verdict.tce_id, (0, False), (0, 0), 0, ephemeris)
-    fits = [(key, sighting) for sighting in on_star if (key := mismatch(judged, sighting))]
+    judged = Detection(0, verdict.tce_id, (0, False), (0, 0), 0, ephemeris)
+    fits = [(key, detection) for detection in on_star if (key := mismatch(judged, detection))]
     return min(fits, key=lambda fit: fit[0][:2])[1] if fits else None
 
 
-def _completed(verdict: Verdict, subject: Sighting) -> Verdict:
+def _completed(verdict: Verdict, subject: Detection) -> Verdict:
     verdict = replace(verdict, signal_id=subject.signal_id or "", tce_id=verdict.tce_id or subject.tce_id)
     if verdict.period_days is not None:
         return verdict

@@ -79,7 +79,7 @@ def update(
         settings = ArchiveSettings(url=archive, timeout_seconds=timeout, attempts=attempts)
         _print_due(settings, store, since=since or 0, multi_sector=multi_sector)
         return
-    from tessvet.stages import update as stage
+    from tessvet.stages.update import steps as stage
 
     summary = stage.update(
         store,

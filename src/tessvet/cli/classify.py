@@ -44,7 +44,7 @@ def classify(
         raise UsageError("--tables-only needs --sector or --run" if paths else "give files or folders, or --sector N")
     from tessvet.archive.settings import ArchiveSettings
     from tessvet.spoc.names import SearchRun
-    from tessvet.stages.classify import classify_with_summary
+    from tessvet.stages.classify.steps import classify_with_summary
 
     out = out or (f"catalogue-{SearchRun.parse(str(wanted))}" if wanted else "catalogue")
     catalogue, summary = classify_with_summary(
@@ -97,7 +97,7 @@ def preprocess(
     store: Store = DEFAULT_STORE,
 ) -> None:
     """Write each TCE's views as Parquet."""
-    from tessvet.stages.preprocess import plan_views, unreadable_reasons, write_views
+    from tessvet.stages.classify.shards import plan_views, unreadable_reasons, write_views
 
     plan, recipe, _ = plan_views(paths or [], candidates=candidates, model=model, store=store)
     statuses = write_views(plan, recipe, out, shards)

@@ -17,7 +17,7 @@ def plot(
     out: Annotated[str | None, typer.Option(help="A .png or .pdf file.  [default: CANDIDATE.png]")] = None,
 ) -> None:
     """Draw one candidate's plots to a PNG or PDF file."""
-    from tessvet.stages.plot import plot_candidate
+    from tessvet.stages.classify.plot import plot_candidate
 
     out = out or f"{candidate}.png"
     plot_candidate(folder, candidate, out)
@@ -32,7 +32,7 @@ def targets(
     out: Annotated[str | None, typer.Option(help="Also write them as a Tapir target list.")] = None,
 ) -> None:
     """List targets with their next transit and its timing error."""
-    from tessvet.stages.catalogue import choose_targets
+    from tessvet.stages.classify.write_catalogue import choose_targets
 
     date = date or datetime.now(UTC).date().isoformat()
     chosen = choose_targets(folder, out, observing_date=date, names=candidates or (), only_new=new)
@@ -61,7 +61,7 @@ def cumulative(
     simulated: Annotated[bool, typer.Option("--simulated", help="Of the simulated data instead.")] = False,
 ) -> None:
     """Write one catalogue of every signal in the store, one row a signal."""
-    from tessvet.stages.catalogue import write_cumulative
+    from tessvet.stages.classify.write_catalogue import write_cumulative
     from tessvet.stages.layout import Layout
 
     history = Layout(store).history

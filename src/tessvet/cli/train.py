@@ -44,13 +44,14 @@ def train(
     store: Store = DEFAULT_STORE,
 ) -> None:
     """Train, evaluate and register an ensemble. A rerun goes on where it stopped."""
-    from tessvet.stages import model, train
-    from tessvet.stages.evaluate import evaluate_training
+    from tessvet.stages import model_store
+    from tessvet.stages.train import steps as train
+    from tessvet.stages.train.evaluate import evaluate_training
 
     if out:
-        model.require_model_folder(out)
+        model_store.require_model_folder(out)
     if register:
-        from tessvet.stages.register import check_registry, register_training
+        from tessvet.stages.train.register import check_registry, register_training
 
         check_registry(store, name)
     work = train.train_all(
@@ -71,7 +72,7 @@ def train(
     )
     folder = train.build_model(work)
     if out:
-        model.save_model(model.open_model(folder, store), out)
+        model_store.save_model(model_store.open_model(folder, store), out)
     _print_evaluation(evaluate_training(work))
     print(f"Model: {out or folder}")
     if register:
@@ -89,7 +90,7 @@ def evaluate(
     store: Store = DEFAULT_STORE,
 ) -> None:
     """Measure a model on labelled TCEs. A star that it was trained on is scored only by members that held it out."""
-    from tessvet.stages.evaluate import evaluate_model
+    from tessvet.stages.train.evaluate import evaluate_model
 
     result = evaluate_model(
         inputs, out, model=model, store=store, known=known or (), labels=labels or (), near_misses=near_misses, log=log
@@ -109,7 +110,7 @@ def ablate(
     store: Store = DEFAULT_STORE,
 ) -> None:
     """Train a preset again without each augmentation and each kind of input, and compare out of fold."""
-    from tessvet.stages.ablate import ablate
+    from tessvet.stages.train.ablate import ablate
 
     settings = {"known": known or (), "labels": labels or (), "folds": folds, "epochs": epochs, "seed": seed}
     print(f"{'variant':<36}{'planet AP':>10}{'change':>9}  95 % interval of the change")

@@ -7,10 +7,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from tessvet.arrays import BoolArray, FloatArray, IntArray
+from tessvet.core.arrays import BoolArray, FloatArray, IntArray
+from tessvet.core.constants import THRESHOLD_MES
 from tessvet.evaluation.metrics import reliability
 
-MES_EDGES = np.array([7.1, 8.5, 10, 12, 15, 20, 30, 50, 100, 300, 3000])
+MES_EDGES = np.array([THRESHOLD_MES, 8.5, 10, 12, 15, 20, 30, 50, 100, 300, 3000])
 MIN_ROWS_PER_POINT = 10
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tessvet.arrays import BoolArray, FloatArray, IntArray
+from tessvet.core.arrays import BoolArray, FloatArray, IntArray
 
 RESAMPLES = 200
 CALIBRATION_BINS = 10

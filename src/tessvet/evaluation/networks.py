@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from sklearn.metrics import roc_curve
 
-from tessvet.arrays import FloatArray, IntArray
+from tessvet.core.arrays import FloatArray, IntArray
 from tessvet.evaluation import figures
 from tessvet.evaluation.metrics import average_precision, estimate, share
 from tessvet.evaluation.scored import Scored, Section
+from tessvet.models.cnn.settings import CLASS_SETS
 from tessvet.models.description import LIGHT_CURVE
 from tessvet.models.scores import over_members, softmax
-from tessvet.models.settings import CLASS_SETS
 
 
 def network_sections(rows: Scored, name: str, title: str, *, with_figures: bool = True) -> Iterator[Section]:

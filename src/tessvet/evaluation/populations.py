@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from tessvet.core.orbits import Binary, Body, Planet
 from tessvet.evaluation import figures
 from tessvet.evaluation.scored import Scored, Section
-from tessvet.orbits import Binary, Body, Planet
 
 _QUANTITIES = {"period_days": "Period (d)", "depth_ppm": "Depth (ppm)", "duration_hours": "Duration (h)", "mes": "MES"}
 

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from tessvet.arrays import BoolArray
+from tessvet.core.arrays import BoolArray
+from tessvet.core.vocabulary import PLANET_LABELS
 from tessvet.evaluation import figures
 from tessvet.evaluation.metrics import (
     Estimate,
@@ -19,7 +20,6 @@ from tessvet.evaluation.metrics import (
 )
 from tessvet.evaluation.scored import Scored, Section
 from tessvet.models.description import TABLE
-from tessvet.models.settings import PLANET_LABELS
 
 NEGATIVE_LABELS = ("false_positive", "binary", "background_binary", "noise")
 RECALL_BINS = {

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 
-from tessvet.arrays import BoolArray, FloatArray, IntArray
+from tessvet.core.arrays import BoolArray, FloatArray, IntArray
+from tessvet.core.vocabulary import PLANET_LABELS, TRAINING_LABELS
+from tessvet.models.cnn.settings import class_of
 from tessvet.models.description import Description
-from tessvet.models.settings import PLANET_LABELS, TRAINING_LABELS, class_of
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

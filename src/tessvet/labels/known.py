@@ -8,14 +8,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from tessvet.arrays import BoolArray, FloatArray
-from tessvet.ephemeris import Ephemeris
-from tessvet.labels.known_lists import HEADER_NEEDS, KnownKind, KnownList, KnownObject, read_known
-from tessvet.labels.matching import MATCH_THRESHOLD, SECTOR_DAYS, match_catalogued, period_ratio
-from tessvet.limits import MIN_PERIOD_DAYS
+from tessvet.core.arrays import BoolArray, FloatArray
+from tessvet.core.constants import SECTOR_DAYS, TABLE_ROUNDING_DAYS
+from tessvet.core.ephemeris import Ephemeris
+from tessvet.core.limits import MIN_PERIOD_DAYS
+from tessvet.core.matching import MATCH_THRESHOLD, match_catalogued, period_ratio
 from tessvet.schema import REAL, TEXT, column
-
-__all__ = ["HEADER_NEEDS", "KNOWN_COLUMNS", "KnownList", "KnownObject", "match_known", "read_known"]
+from tessvet.spoc.known_lists import KnownKind, KnownList, KnownObject
 
 MATCHED = "matched"
 OTHER_PHASE = "same_period_other_phase"
@@ -25,8 +24,6 @@ NOT_CHECKED = "not_checked"
 KINDS: tuple[KnownKind, ...] = ("toi", "ctoi", "binary")
 
 TIMING_SIGMAS = 3
-# The TCE table rounds an epoch to six digits.
-EPOCH_ROUNDING_DAYS = 0.005
 # The epoch may lie anywhere in the data, so transits are predicted for twice its span and up to half can be real.
 MIN_EXPLAINED_SHARE = 0.4
 
@@ -132,7 +129,7 @@ def _explained_by(signal: Ephemeris, listed: list[KnownObject], span_days: float
 
 def _on_transit(listed: Ephemeris, times_btjd: FloatArray, duration_days: float) -> BoolArray:
     miss_days = times_btjd - listed.epoch_btjd if math.isnan(listed.period_days) else listed.fold(times_btjd)
-    near: BoolArray = np.abs(miss_days) <= max(duration_days, listed.duration_days) / 2 + EPOCH_ROUNDING_DAYS
+    near: BoolArray = np.abs(miss_days) <= max(duration_days, listed.duration_days) / 2 + TABLE_ROUNDING_DAYS
     return near
 
 
@@ -146,7 +143,7 @@ def _compare(signal: Ephemeris, known: KnownObject, source: KnownList, span_days
     ratio = period_ratio(signal.period_days, listed.period_days)
     if ratio is None:
         return None
-    slack_days = TIMING_SIGMAS * known.timing_error_days(signal.epoch_btjd) + EPOCH_ROUNDING_DAYS
+    slack_days = TIMING_SIGMAS * known.timing_error_days(signal.epoch_btjd) + TABLE_ROUNDING_DAYS
     matches = [match_catalogued(signal, eclipse, timing_error_days=slack_days) for eclipse in known.eclipses]
     # With no epoch in the list, the period is all there is to go by.
     same_phase = not matches or any(match and match.score > MATCH_THRESHOLD for match in matches)

@@ -6,10 +6,11 @@ from typing import Any
 
 import pyarrow as pa
 
+from tessvet.core.orbits import Body
 from tessvet.labels import known
 from tessvet.labels.truth import LABEL_COLUMNS, label_from_truth
 from tessvet.labels.user import DISPOSITION_LABELS, UserLabel, user_label
-from tessvet.orbits import Body
+from tessvet.spoc.known_lists import KnownList
 
 KNOWN_FIELDS = [f for f in known.KNOWN_COLUMNS if f.name in ("known_id", "known_kind", "known_disposition")]
 LABELS_SCHEMA = pa.schema([*LABEL_COLUMNS, *KNOWN_FIELDS])
@@ -22,7 +23,7 @@ class LabelSources:
     """`truth` is None without truth tables. It labels simulated TCEs only, and the lists real ones only."""
 
     truth: Mapping[int, Sequence[Body]] | None = None
-    lists: Sequence[known.KnownList] = ()
+    lists: Sequence[KnownList] = ()
     user: Sequence[Mapping[int, Sequence[UserLabel]]] = field(default_factory=tuple)
 
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tessvet.ephemeris import Ephemeris
-from tessvet.labels.matching import CADENCE_DAYS, MATCH_THRESHOLD, best_match, period_ratio
-from tessvet.orbits import Body, Planet
+from tessvet.core.constants import TWO_MINUTES_DAYS
+from tessvet.core.ephemeris import Ephemeris
+from tessvet.core.matching import MATCH_THRESHOLD, best_match, period_ratio
+from tessvet.core.orbits import Body, Planet
 from tessvet.schema import REAL, TEXT, column
 
 RATIOS = (1, 2, 3, 4, 1 / 2, 1 / 3)
@@ -33,7 +34,7 @@ class TruthLabel:
 
 
 def label_from_truth(tce: Ephemeris, bodies: Sequence[Body], first_btjd: float, last_btjd: float) -> TruthLabel:
-    time_btjd = np.arange(first_btjd, last_btjd + CADENCE_DAYS, CADENCE_DAYS)
+    time_btjd = np.arange(first_btjd, last_btjd + TWO_MINUTES_DAYS, TWO_MINUTES_DAYS)
     matches = [(best_match(tce, dip, time_btjd, ratios=RATIOS), kind, part, dip) for kind, part, dip in _dips(bodies)]
     if not matches:
         return TruthLabel()

@@ -7,12 +7,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from tessvet.ephemeris import Ephemeris, as_btjd
+from tessvet.core.ephemeris import Ephemeris, as_btjd
+from tessvet.core.matching import MATCH_THRESHOLD, match_catalogued
 from tessvet.errors import InputError
 from tessvet.labels.known import signal_of
-from tessvet.labels.matching import MATCH_THRESHOLD, match_catalogued
-from tessvet.sheets import TIC_NAMES, read_sheet
 from tessvet.spoc.candidates import EPOCH_NAMES, PERIOD_NAMES
+from tessvet.spoc.text_table import TIC_NAMES, read_text_table
 
 LABEL_NAMES = ("label", "class", "disposition", "verdict")
 NUMBER_NAMES = ("tce_number", "tce_plnt_num", "planet_number", "tce")
@@ -52,30 +52,30 @@ class UserLabel:
 
 def read_user_labels(data: bytes, name: str) -> dict[int, list[UserLabel]]:
     """By star, in the order of the file. A line with no label is passed over."""
-    sheet = read_sheet(data, name, (LABEL_NAMES, ("tce_id", *TIC_NAMES)))
-    tce_ids = [text.upper() for text in sheet.texts("tce_id")]
+    table = read_text_table(data, name, (LABEL_NAMES, ("tce_id", *TIC_NAMES)))
+    tce_ids = [text.upper() for text in table.texts("tce_id")]
     # An id is text, which a spreadsheet cannot round as it may a long TIC number.
     in_ids = [re.match(r"\d+(?=-)", tce_id) for tce_id in tce_ids]
-    if all(in_ids) or not sheet.find(*TIC_NAMES):
+    if all(in_ids) or not table.find(*TIC_NAMES):
         tic_ids = [int(match[0]) if match else 0 for match in in_ids]
     else:
-        tic_ids = sheet.tic_ids().tolist()
+        tic_ids = table.tic_ids().tolist()
     numbers = (
-        sheet.numbers("sector"),
-        sheet.numbers(*NUMBER_NAMES),
-        sheet.numbers(*PERIOD_NAMES),
-        as_btjd(sheet.numbers(*EPOCH_NAMES)),
+        table.numbers("sector"),
+        table.numbers(*NUMBER_NAMES),
+        table.numbers(*PERIOD_NAMES),
+        as_btjd(table.numbers(*EPOCH_NAMES)),
     )
     by_star = defaultdict(list)
-    lines = zip(sheet.texts(*LABEL_NAMES), tic_ids, tce_ids, *(values.tolist() for values in numbers), strict=True)
+    lines = zip(table.texts(*LABEL_NAMES), tic_ids, tce_ids, *(values.tolist() for values in numbers), strict=True)
     for row, (text, tic_id, tce_id, *values) in enumerate(lines):
         if not text:
             continue
         if (label := _WORDS.get(re.sub(r"[\s-]+", "_", text.lower()))) is None:
-            raise sheet.error(row, f"the label {text!r} is not one of {', '.join(LABELS)}")
+            raise table.error(row, f"the label {text!r} is not one of {', '.join(LABELS)}")
         entry = UserLabel(label, tce_id, *values)
         if not tic_id or not (tce_id or entry.period_days > 0 or entry.sector + entry.tce_number > 0):
-            raise sheet.error(
+            raise table.error(
                 row, "names no TCE; give tce_id, or tic_id with period_days or with sector and tce_number"
             )
         by_star[tic_id].append(entry)

@@ -5,7 +5,7 @@ import pyarrow as pa
 
 from tessvet.models.description import Description
 from tessvet.models.inputs import is_filled, matrix
-from tessvet.models.table_features import FEATURE_NAMES
+from tessvet.models.table.features import FEATURE_NAMES
 
 MIN_TCES = 20
 BLANK_SHARE = 0.98

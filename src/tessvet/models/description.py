@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from tessvet.errors import TessvetError
-from tessvet.models.settings import NetworkSettings
+from tessvet.models.cnn.settings import NetworkSettings
 from tessvet.views.recipe import ViewRecipe
 
 MODEL_FORMAT = 1

@@ -11,17 +11,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from threadpoolctl import threadpool_limits
 
-from tessvet.arrays import BoolArray, FloatArray, IntArray
+from tessvet.core.arrays import BoolArray, FloatArray, IntArray
 from tessvet.errors import TessvetError
 from tessvet.models import reasons
 from tessvet.models.description import DESCRIPTION_FILE, LIGHT_CURVE, TABLE, Description, Member
 from tessvet.models.inputs import NetworkInputs, is_filled, matrix, network_inputs
 from tessvet.models.scores import Outputs, score_table
-from tessvet.models.table_features import FEATURE_NAMES
-from tessvet.models.trees import TOPICS, Trees
+from tessvet.models.table.features import FEATURE_NAMES
+from tessvet.models.table.model import TOPICS, Trees
 
 if TYPE_CHECKING:
-    from tessvet.models.networks import Network
+    from tessvet.models.cnn.networks import Network
 
 # Bounds the memory for inputs, whatever the size of the table.
 ROWS_PER_PIECE = 8192
@@ -99,8 +99,8 @@ class Model:
     def _run_networks(
         self, views: pa.Table, rows: IntArray, members: dict[Member, BoolArray], outputs: Outputs, explain: bool
     ) -> None:
-        from tessvet.models.predict import network_from_bytes, predict  # tables need no torch
-        from tessvet.models.workers import torch_workers
+        from tessvet.models.cnn.predict import network_from_bytes, predict  # tables need no torch
+        from tessvet.models.cnn.workers import torch_workers
 
         settings = self.description.network
         needed = [name for name in (*settings.views, "scalars") if name in views.column_names]

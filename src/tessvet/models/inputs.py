@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tessvet.arrays import BoolArray, FloatArray
+from tessvet.core.arrays import BoolArray, FloatArray
 from tessvet.errors import TessvetError
-from tessvet.models.settings import NetworkSettings
+from tessvet.models.cnn.settings import NetworkSettings
 
 
 class NetworkInputs(NamedTuple):

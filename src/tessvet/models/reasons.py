@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tessvet.arrays import FloatArray
-from tessvet.models.settings import NetworkSettings
-from tessvet.models.trees import TOPICS as TABLE_TOPICS
+from tessvet.core.arrays import FloatArray
+from tessvet.models.cnn.settings import NetworkSettings
+from tessvet.models.table.model import TOPICS as TABLE_TOPICS
 from tessvet.views.recipe import COMPACT_SCALAR_TOPICS
 
 MAX_REASONS = 3

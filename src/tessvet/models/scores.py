@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from tessvet.arrays import FloatArray
+from tessvet.core.arrays import FloatArray
+from tessvet.core.tables import columns_to_table
 from tessvet.models import reasons
+from tessvet.models.cnn.settings import CLASS_SETS
 from tessvet.models.description import BOTH, LIGHT_CURVE, TABLE, Description
-from tessvet.models.settings import CLASS_SETS
 from tessvet.schema import SCORES
-from tessvet.views.table import columns_to_table
 
 # Keeps a mean of probabilities from rounding to 0 or 1.
 MAX_LOG_ODDS = 30.0

@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from tessvet.arrays import BoolArray, FloatArray
-from tessvet.curves import Centroids, LightCurve
-from tessvet.ephemeris import Ephemeris
+from tessvet.core.arrays import BoolArray, FloatArray
+from tessvet.core.curves import Centroids, LightCurve
+from tessvet.core.ephemeris import Ephemeris
 from tessvet.simulation.stars import draw_star, log_uniform
 from tessvet.views.binning import point_noise
 

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.random import Generator
 
-from tessvet import physics
-from tessvet.curves import Star
-from tessvet.orbits import Binary, Conjunction, Planet
+from tessvet.core import physics
+from tessvet.core.constants import EARTH_RADII_PER_SOLAR, PIXEL_ARCSEC, SOLAR_RADII_PER_AU, SOLAR_TEFF_K
+from tessvet.core.curves import Star
+from tessvet.core.orbits import Binary, Conjunction, Planet
 from tessvet.simulation.signals import Eclipse, LimbDarkening, System
 from tessvet.simulation.stars import draw_star, dwarf, log_uniform
 
@@ -58,7 +59,7 @@ def _planet(
     star_radius = star.star_radius_rsun * random.lognormal(0, 0.06)
     mass = physics.mass_msun(star.logg, star.star_radius_rsun) * random.lognormal(0, 0.12)
     orbit = max(physics.semi_major_axis_rsun(period_days, mass) / star_radius, 2.0)
-    earths_per_star = star_radius * physics.EARTH_RADII_PER_SOLAR
+    earths_per_star = star_radius * EARTH_RADII_PER_SOLAR
     if radius_rearth is None:
         depth = target.depth_for(6.5 * log_uniform(random, 1, 4) ** random.uniform(1, 2), 0.8 / (math.pi * orbit))
         radius_rearth = float(np.clip(math.sqrt(depth) * earths_per_star, 0.5, random.uniform(10, 18)))
@@ -77,7 +78,7 @@ def _planet(
         *(number, period_days, epoch_btjd, ratio, ratio * earths_per_star, impact, orbit),
         24 * physics.transit_duration_days(period_days / speed, orbit, ratio, impact),
         1e6 * transit.depth,
-        (star.teff_k / physics.SOLAR_TEFF_K) ** 4 * (physics.SOLAR_RADII_PER_AU / orbit) ** 2,
+        (star.teff_k / SOLAR_TEFF_K) ** 4 * (SOLAR_RADII_PER_AU / orbit) ** 2,
         *(star_radius, mass, star.teff_k, star.logg, 0.0),
     )
     ellipsoidal = 1.2 * planet_msun / mass / orbit**3
@@ -97,7 +98,7 @@ def draw_background_binary(random: Generator, target: Target) -> System:
     wanted_depth = target.depth_for(log_uniform(random, 8, 200), duty_cycle)
     dilution = min(wanted_depth / max(system.eclipses[0].depth, 1e-6), 0.4)
     column_pix, row_pix = _offset(random, log_uniform(random, 0.25, 3.5))
-    degrees_per_pix = physics.PIXEL_ARCSEC / 3600
+    degrees_per_pix = PIXEL_ARCSEC / 3600
     body = replace(
         system.body,
         magnitude_offset=2.5 * math.log10(1 / dilution - 1),

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tessvet.arrays import FloatArray
-from tessvet.curves import LightCurve
-from tessvet.orbits import Body, Conjunction
+from tessvet.core.arrays import FloatArray
+from tessvet.core.curves import LightCurve
+from tessvet.core.orbits import Body, Conjunction
 
 RING_COUNT = 120
 DISTANCE_COUNT = 150

@@ -6,10 +6,10 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from tessvet import physics
-from tessvet.arrays import FloatArray
-from tessvet.curves import TWO_MINUTES_DAYS, Centroids, LightCurve, Star
-from tessvet.labels.matching import SECTOR_DAYS
+from tessvet.core import physics
+from tessvet.core.arrays import FloatArray
+from tessvet.core.constants import SECTOR_DAYS, SOLAR_LOGG, SPACECRAFT_ORBIT_DAYS, TWO_MINUTES_DAYS
+from tessvet.core.curves import Centroids, LightCurve, Star
 
 FIRST_SECTOR_START_BTJD = 1325.3
 MAX_SECTOR = 240  # the last that ends before limits.LAST_BTJD
@@ -45,7 +45,7 @@ def draw_star(random: Generator) -> Star:
         tess_mag=float(np.clip(random.normal(10.2 + 5 * max(0.7 - mass, 0), 1.5), 5, 15.5)),
         teff_k=teff_k * random.lognormal(0, 0.03),
         star_radius_rsun=radius,
-        logg=physics.SOLAR_LOGG + math.log10(mass / radius**2),
+        logg=SOLAR_LOGG + math.log10(mass / radius**2),
         metallicity=random.normal(0, 0.2) if random.random() < 0.3 else math.nan,
         crowding=1 - min(log_uniform(random, 0.001, 0.3), 0.6),
     )
@@ -70,7 +70,7 @@ def synthetic_curve(random: Generator, tic_id: int, sector: int) -> LightCurve:
     for dump_day in dump_days:
         flux -= noise * random.exponential(0.5) * np.exp(-np.abs(days - dump_day) / 0.03)
     if random.random() < 0.4:  # Earth and Moon light at the ends of the orbits, with its daily ripple
-        glow = np.exp(-((12.7 - days) % 13.7) / random.uniform(0.3, 1.2))
+        glow = np.exp(-((12.7 - days) % SPACECRAFT_ORBIT_DAYS) / random.uniform(0.3, 1.2))
         flux += noise * glow * (random.normal(0, 2) + random.normal(0, 1.5) * np.sin(2 * np.pi * days))
         flux += random.normal(0, noise, len(days)) * glow
     spikes = random.random(len(days)) < 0.001

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tessvet.curves import LightCurve
-from tessvet.ephemeris import Ephemeris
-from tessvet.orbits import Body
+from tessvet.core.curves import LightCurve
+from tessvet.core.ephemeris import Ephemeris
+from tessvet.core.orbits import Body
 from tessvet.simulation import populations
 from tessvet.simulation.hosts import FULL_FRAME_CADENCES_DAYS, disguise
-from tessvet.simulation.search import Peak, search
 from tessvet.simulation.signals import inject
 from tessvet.simulation.stars import add_variability, synthetic_curve
+from tessvet.transit_search.periodic import Peak, search
 from tessvet.views.binning import point_noise
 
 # Far above any real TIC number, so that a simulated star is never taken for a real one.

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tessvet.arrays import BoolArray, FloatArray, IntArray
-from tessvet.ephemeris import as_btjd
+from tessvet.core.arrays import BoolArray, FloatArray, IntArray
+from tessvet.core.ephemeris import as_btjd
+from tessvet.core.limits import EARLIEST_EPOCH_BTJD, LAST_BTJD, MAX_PERIOD_DAYS, MIN_PERIOD_DAYS
 from tessvet.errors import InputError, UsageError
-from tessvet.limits import EARLIEST_EPOCH_BTJD, LAST_BTJD, MAX_PERIOD_DAYS, MIN_PERIOD_DAYS
-from tessvet.sheets import TIC_NAMES, Sheet, read_sheet
 from tessvet.spoc.names import SearchRun
+from tessvet.spoc.text_table import TIC_NAMES, TextTable, read_text_table
 
 
 def _spellings(stems: str, units: str) -> tuple[str, ...]:
@@ -49,44 +49,44 @@ class Candidates:
 
 
 def read_candidates(data: bytes, name: str) -> Candidates:
-    sheet = read_sheet(data, name, HEADER_NEEDS)
-    if not len(sheet):
+    table = read_text_table(data, name, HEADER_NEEDS)
+    if not len(table):
         raise InputError(name, "has a header but no candidates")
-    period_days, epoch_btjd = sheet.numbers(*PERIOD_NAMES), as_btjd(sheet.numbers(*EPOCH_NAMES))
-    duration_hours = _in_units(sheet, _DURATION_UNITS)
+    period_days, epoch_btjd = table.numbers(*PERIOD_NAMES), as_btjd(table.numbers(*EPOCH_NAMES))
+    duration_hours = _in_units(table, _DURATION_UNITS)
     if duration_hours is None:
-        bare = sheet.find(*_DURATION_STEMS.split())
+        bare = table.find(*_DURATION_STEMS.split())
         cause = f"its column {bare} may be in days or in hours" if bare else "it has no duration column"
         raise InputError(name, f"{cause}; call the column duration_hours or duration_days")
     valid = (period_days >= MIN_PERIOD_DAYS) & (period_days <= MAX_PERIOD_DAYS)
-    _require(sheet, valid, PERIOD_NAMES, f"a period from {MIN_PERIOD_DAYS} to {MAX_PERIOD_DAYS:,.0f} days")
+    _require(table, valid, PERIOD_NAMES, f"a period from {MIN_PERIOD_DAYS} to {MAX_PERIOD_DAYS:,.0f} days")
     valid = (epoch_btjd > EARLIEST_EPOCH_BTJD) & (epoch_btjd < LAST_BTJD)
-    _require(sheet, valid, EPOCH_NAMES, "a time in BTJD or in full BJD")
+    _require(table, valid, EPOCH_NAMES, "a time in BTJD or in full BJD")
     duration_names = [name for names in _DURATION_UNITS.values() for name in names]
     valid = (duration_hours > 0) & (duration_hours < 24 * period_days)
-    _require(sheet, valid, tuple(duration_names), "a duration above 0 and shorter than the period")
+    _require(table, valid, tuple(duration_names), "a duration above 0 and shorter than the period")
     # A depth with no unit in its name is passed over rather than guessed at: the fit measures it anyway.
-    depth_ppm = _in_units(sheet, _DEPTH_UNITS)
-    depth_ppm = np.full(len(sheet), np.nan) if depth_ppm is None else np.abs(depth_ppm)
-    runs = [_run(sheet, row, text) for row, text in enumerate(sheet.texts("sector"))]
-    return Candidates(sheet.tic_ids(), runs, period_days, epoch_btjd, duration_hours, depth_ppm)
+    depth_ppm = _in_units(table, _DEPTH_UNITS)
+    depth_ppm = np.full(len(table), np.nan) if depth_ppm is None else np.abs(depth_ppm)
+    runs = [_run(table, row, text) for row, text in enumerate(table.texts("sector"))]
+    return Candidates(table.tic_ids(), runs, period_days, epoch_btjd, duration_hours, depth_ppm)
 
 
-def _in_units(sheet: Sheet, names_by_factor: dict[float, tuple[str, ...]]) -> FloatArray | None:
+def _in_units(table: TextTable, names_by_factor: dict[float, tuple[str, ...]]) -> FloatArray | None:
     return next(
-        (factor * sheet.numbers(*names) for factor, names in names_by_factor.items() if sheet.find(*names)), None
+        (factor * table.numbers(*names) for factor, names in names_by_factor.items() if table.find(*names)), None
     )
 
 
-def _require(sheet: Sheet, valid: BoolArray, names: tuple[str, ...], wanted: str) -> None:
+def _require(table: TextTable, valid: BoolArray, names: tuple[str, ...], wanted: str) -> None:
     for row in np.flatnonzero(~valid):
-        raise sheet.error(row, f"{sheet.find(*names)} is {sheet.texts(*names)[row]!r}, which is not {wanted}")
+        raise table.error(row, f"{table.find(*names)} is {table.texts(*names)[row]!r}, which is not {wanted}")
 
 
-def _run(sheet: Sheet, row: int, text: str) -> SearchRun | None:
+def _run(table: TextTable, row: int, text: str) -> SearchRun | None:
     if text.lower() in ("", "nan", "all"):
         return None
     try:
         return SearchRun.parse(text.lower().replace("sector", "").removesuffix(".0").removesuffix(",0"))
     except UsageError:
-        raise sheet.error(row, f"sector is {text!r}; write one sector, a range such as 14-26, or nothing") from None
+        raise table.error(row, f"sector is {text!r}; write one sector, a range such as 14-26, or nothing") from None

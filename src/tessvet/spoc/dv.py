@@ -7,11 +7,11 @@ from xml.etree.ElementTree import Element, ParseError
 import numpy as np
 from defusedxml import DefusedXmlException, ElementTree
 
-from tessvet.arrays import FloatArray
-from tessvet.curves import LightCurve, Star
-from tessvet.ephemeris import Ephemeris
+from tessvet.core.arrays import FloatArray
+from tessvet.core.curves import LightCurve, Star
+from tessvet.core.ephemeris import Ephemeris
+from tessvet.core.limits import FIRST_BTJD, LAST_BTJD, MAX_COUNT, MAX_RELATIVE_FLUX, MAX_XML_ITEMS
 from tessvet.errors import InputError
-from tessvet.limits import FIRST_BTJD, LAST_BTJD, MAX_COUNT, MAX_RELATIVE_FLUX, MAX_XML_ITEMS
 from tessvet.spoc.fits import BinaryTable, Header, read_fits
 from tessvet.spoc.lightcurve import make_curve, star_of, tic_of, with_provenance
 from tessvet.spoc.names import SearchRun, parse_product_name

@@ -14,8 +14,8 @@ from typing import IO, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from tessvet.core.limits import MAX_VALUE
 from tessvet.errors import InputError
-from tessvet.limits import MAX_VALUE
 
 SIGNATURE = b"SIMPLE  ="
 BLOCK_BYTES = 2880

@@ -6,13 +6,12 @@ import zlib
 from dataclasses import dataclass
 from typing import Literal
 
+from tessvet.core.limits import MIB
 from tessvet.errors import InputError
-from tessvet.labels import known_lists
-from tessvet.limits import MIB
-from tessvet.sheets import TIC_NAMES, has_header
-from tessvet.spoc import candidates, lightcurve, tce_table
+from tessvet.spoc import candidates, known_lists, lightcurve, tce_table
 from tessvet.spoc.fits import SIGNATURE, read_primary_header
 from tessvet.spoc.names import parse_product_name, tic_in_name
+from tessvet.spoc.text_table import TIC_NAMES, has_header
 from tessvet.spoc.truth import TRUTH_NAME
 
 HEAD_BYTES = 65536

@@ -7,15 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from tessvet.arrays import BoolArray, FloatArray, IntArray
-from tessvet.curves import TWO_MINUTES_DAYS, Centroids, LightCurve, Star
-from tessvet.ephemeris import as_btjd
+from tessvet.core.arrays import BoolArray, FloatArray, IntArray
+from tessvet.core.constants import TWO_MINUTES_DAYS
+from tessvet.core.curves import Centroids, LightCurve, Star
+from tessvet.core.ephemeris import as_btjd
+from tessvet.core.limits import FIRST_BTJD, LAST_BTJD, MAX_CENTROID_PIX, MAX_RELATIVE_FLUX, MAX_VALUE
+from tessvet.core.physics import flux_e_per_s, robust_sigma
 from tessvet.errors import InputError
-from tessvet.limits import FIRST_BTJD, LAST_BTJD, MAX_CENTROID_PIX, MAX_RELATIVE_FLUX, MAX_VALUE
-from tessvet.physics import flux_e_per_s, robust_sigma
-from tessvet.sheets import read_sheet
 from tessvet.spoc.fits import Header, read_fits
 from tessvet.spoc.names import SearchRun, run_in_name, tic_in_name
+from tessvet.spoc.text_table import read_text_table
 
 BAD_QUALITY_BITS = 17087  # MAST's advice, and lightkurve's default
 DOCUMENTED_QUALITY_BITS = 0xFFFF
@@ -112,22 +113,22 @@ def _one_sector(sector: int | None, span_days: float) -> tuple[int, ...]:
 
 
 def read_csv_curve(data: bytes, name: str, tic_id: int) -> LightCurve:
-    sheet = read_sheet(data, name, HEADER_NEEDS)
-    if sheet.find("tic_id", "tic"):
-        for row in np.flatnonzero((stars := sheet.tic_ids("tic_id", "tic")) != tic_id):
-            raise sheet.error(
+    text = read_text_table(data, name, HEADER_NEEDS)
+    if text.find("tic_id", "tic"):
+        for row in np.flatnonzero((stars := text.tic_ids("tic_id", "tic")) != tic_id):
+            raise text.error(
                 row, f"is of TIC {stars[row]}, not {tic_id}; give each star a file with its number in the name"
             )
-    flux = sheet.numbers(*FLUX_NAMES)
-    if sheet.find(*FLUX_NAMES) == "flux_ppm":  # about 0, or about a million as lightkurve normalises it
+    flux = text.numbers(*FLUX_NAMES)
+    if text.find(*FLUX_NAMES) == "flux_ppm":  # about 0, or about a million as lightkurve normalises it
         flux = flux / 1e6 + (2 * np.count_nonzero(flux > 5e5) <= np.count_nonzero(flux == flux))
     return make_curve(
         tic_id,
         name,
-        sheet.numbers(*TIME_NAMES),
+        text.numbers(*TIME_NAMES),
         flux,
-        sheet.numbers("quality") if sheet.find("quality") else None,
-        lambda column: sheet.numbers(column) if sheet.find(column) else None,
+        text.numbers("quality") if text.find("quality") else None,
+        lambda column: text.numbers(column) if text.find(column) else None,
         Star(),
     )
 

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tessvet.arrays import FloatArray, IntArray
-from tessvet.ephemeris import as_btjd
+from tessvet.core.arrays import FloatArray, IntArray
+from tessvet.core.constants import DV_SOLAR_TEFF_K, SOLAR_LOGG
+from tessvet.core.ephemeris import as_btjd
+from tessvet.core.limits import MAX_COUNT, MAX_VALUE
 from tessvet.errors import InputError
-from tessvet.limits import MAX_COUNT, MAX_VALUE
-from tessvet.sheets import TIC_NAMES, Sheet, read_sheet
 from tessvet.spoc.names import SearchRun, parse_product_name, run_in_name
+from tessvet.spoc.text_table import TIC_NAMES, TextTable, read_text_table
 
 # Current name, and the name in the 29-column layout of 2018 and 2019.
 _OLD_NAMES = {
@@ -39,7 +40,13 @@ _OLD_NAMES = {
 }
 _OFFSETS = [f"tce_{origin}_m{axis}" for origin in ("dicco", "ditco") for axis in ("ra", "dec", "sky")]
 # What DV writes for a star whose value the TIC lacks.
-_STELLAR = {"tce_steff": 5780.0, "tce_slogg": 4.438, "tce_smet": 0.0, "tce_sradius": 1.0, "tce_sdensity": 1.0}
+_STELLAR = {
+    "tce_steff": DV_SOLAR_TEFF_K,
+    "tce_slogg": SOLAR_LOGG,
+    "tce_smet": 0.0,
+    "tce_sradius": 1.0,
+    "tce_sdensity": 1.0,
+}
 # The transit fit's `_err` columns are left out: in the current layouts each holds one value for the whole table.
 _WITH_ERRORS = [*_OFFSETS, *_STELLAR, "tce_albedo", "tce_ptemp"]
 _OTHERS = """tce_incl tce_num_transits tce_model_snr tce_model_chisq tce_model_dof tce_robstat tce_dof2 tce_chisqgofdof
@@ -81,36 +88,36 @@ class TceTable:
 
 
 def read_tce_table(data: bytes, name: str) -> TceTable:
-    sheet = read_sheet(data, name, HEADER_NEEDS, short_rows=False)
-    columns = {column: sheet.numbers(column, _OLD_NAMES.get(column, column)) for column in _NUMERIC}
+    table = read_text_table(data, name, HEADER_NEEDS, short_rows=False)
+    columns = {column: table.numbers(column, _OLD_NAMES.get(column, column)) for column in _NUMERIC}
     columns["tce_time0bt"] = as_btjd(columns["tce_time0bt"])
     numbers = columns.pop("tce_plnt_num")
     for row in np.flatnonzero(~((numbers >= 1) & (numbers < 1000) & (numbers == np.round(numbers)))):
-        cell = sheet.texts("tce_plnt_num", _OLD_NAMES["tce_plnt_num"])[row]
-        raise sheet.error(row, f"the TCE number is {cell!r}, not a whole number from 1")
+        cell = table.texts("tce_plnt_num", _OLD_NAMES["tce_plnt_num"])[row]
+        raise table.error(row, f"the TCE number is {cell!r}, not a whole number from 1")
     for column in ("tce_full_conv", "tcet_full_conv"):
-        columns[column] = _truth_values(sheet, column)
+        columns[column] = _truth_values(table, column)
     for column, solar_value in _STELLAR.items():
-        sources = sheet.texts(f"{column}_prov")
+        sources = table.texts(f"{column}_prov")
         stated = np.array([source.lower().startswith("solar") if source else np.nan for source in sources], float)
         # The 29-column layout names no sources, but a measured value is hardly ever the Sun's to the last digit.
         inferred = np.where(np.isnan(columns[column]), np.nan, columns[column] == solar_value)
         columns[f"{column}_assumed"] = np.where(np.isnan(stated), inferred, stated)
-    if sheet.find("orbitalPeriodDays_err"):
-        columns["tce_full_conv"] = (sheet.numbers("orbitalPeriodDays_err") != -1).astype(float)
+    if table.find("orbitalPeriodDays_err"):
+        columns["tce_full_conv"] = (table.numbers("orbitalPeriodDays_err") != -1).astype(float)
     _blank_sentinels(columns)
-    created = re.search(r"Created Date\s*=\s*([\d-]+)", sheet.preamble, re.IGNORECASE)
-    tic_ids = sheet.tic_ids()
+    created = re.search(r"Created Date\s*=\s*([\d-]+)", table.preamble, re.IGNORECASE)
+    tic_ids = table.tic_ids()
     return TceTable(
-        name, _search_run(sheet), created[1] if created else "", bool(created), tic_ids, numbers.astype(int), columns
+        name, _search_run(table), created[1] if created else "", bool(created), tic_ids, numbers.astype(int), columns
     )
 
 
-def _truth_values(sheet: Sheet, column: str) -> FloatArray:
-    texts = sheet.texts(column)
+def _truth_values(table: TextTable, column: str) -> FloatArray:
+    texts = table.texts(column)
     for row, text in enumerate(texts):
         if text.lower() not in _TRUTH_VALUES:
-            raise sheet.error(row, f"{column} is {text!r}, neither true nor false")
+            raise table.error(row, f"{column} is {text!r}, neither true nor false")
     return np.array([_TRUTH_VALUES[text.lower()] for text in texts], dtype=float)
 
 
@@ -137,20 +144,20 @@ def _blank_sentinels(columns: dict[str, FloatArray]) -> None:
     columns["boot_mesmean"][np.isnan(columns["boot_messtd"])] = np.nan
 
 
-def _search_run(sheet: Sheet) -> SearchRun:
+def _search_run(table: TextTable) -> SearchRun:
     """Each source is wrong somewhere: sector 19's preamble says 18, and the rows of sectors 1 to 96 say 96."""
-    if product := parse_product_name(sheet.name):
+    if product := parse_product_name(table.name):
         return product.run
-    stated = re.search(r"Sectors\s*=\s*s(\d{4})-s(\d{4})", sheet.preamble, re.IGNORECASE)
+    stated = re.search(r"Sectors\s*=\s*s(\d{4})-s(\d{4})", table.preamble, re.IGNORECASE)
     in_preamble = SearchRun(int(stated[1]), int(stated[2])) if stated else None
-    cells = set(sheet.texts("sectors", "sector"))
+    cells = set(table.texts("sectors", "sector"))
     runs = {run_in_name(f"s{cell}" if cell[:1].isdigit() else cell) for cell in cells}
     if in_preamble and in_preamble.first_sector < in_preamble.last_sector:
         return in_preamble
     if len(runs) > 1:
-        raise InputError(sheet.name, "mixes several search runs; give each run's table as a file of its own")
-    in_rows, in_name = next(iter(runs), None), run_in_name(sheet.name)
+        raise InputError(table.name, "mixes several search runs; give each run's table as a file of its own")
+    in_rows, in_name = next(iter(runs), None), run_in_name(table.name)
     run = (in_rows or in_preamble) if in_preamble else (in_name or in_rows)
     if run is None:
-        raise InputError(sheet.name, "does not say which sectors it covers; put them in its name, as in s0014-s0014")
+        raise InputError(table.name, "does not say which sectors it covers; put them in its name, as in s0014-s0014")
     return run

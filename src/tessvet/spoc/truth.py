@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import astuple, replace
 
-from tessvet.ephemeris import Ephemeris
+from tessvet.core.ephemeris import Ephemeris
+from tessvet.core.orbits import Binary, Body, Planet
 from tessvet.errors import InputError
-from tessvet.orbits import Binary, Body, Planet
 
 _COLUMN_COUNTS = {"planet": 16, "eb": 14, "backeb": 17, "star": 2}
 TRUTH_NAME = re.compile(r"(?:tsop301|ete6)_(planet|eb|backeb|star)_data\.txt(\.gz)?")

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 from astropy.io import fits
 
-from tessvet.arrays import FloatArray
-from tessvet.curves import LightCurve
-from tessvet.physics import flux_e_per_s
+from tessvet.core.arrays import FloatArray
+from tessvet.core.constants import BJD_MINUS_BTJD
+from tessvet.core.curves import LightCurve
+from tessvet.core.physics import flux_e_per_s
 from tessvet.spoc.dv import FIT_KEYWORDS, SEARCH_KEYWORDS
 from tessvet.spoc.lightcurve import MOMENTUM_DUMP_BIT
 from tessvet.spoc.names import SearchRun
@@ -58,7 +59,7 @@ class _Grid:
         described = [
             fits.Column(key, _FORMATS.get(key, "E"), array=v) for key, v in (self.times | dict(columns)).items()
         ]
-        timing = {"BJDREFI": 2457000, "TIMESYS": "TDB", "TIMEDEL": self.curve.cadence_days}
+        timing = {"BJDREFI": int(BJD_MINUS_BTJD), "TIMESYS": "TDB", "TIMEDEL": self.curve.cadence_days}
         return fits.BinTableHDU.from_columns(described, _header(timing | dict(keywords)), name=name)
 
 

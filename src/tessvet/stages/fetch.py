@@ -12,7 +12,7 @@ from tessvet.archive.client import ArchiveClient, ArchiveError
 from tessvet.archive.download import download_products
 from tessvet.archive.settings import ArchiveSettings
 from tessvet.errors import InputError, TessvetError
-from tessvet.labels.known_lists import read_known
+from tessvet.spoc.known_lists import read_known
 from tessvet.spoc.names import SearchRun
 from tessvet.stages.discover import Manifest, current_table, list_run
 from tessvet.stages.layout import Layout

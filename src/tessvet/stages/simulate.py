@@ -11,31 +11,32 @@ import numpy as np
 import pyarrow as pa
 
 from tessvet import __version__, storage
-from tessvet.curves import LightCurve
-from tessvet.ephemeris import Ephemeris
+from tessvet.core.curves import LightCurve
+from tessvet.core.ephemeris import Ephemeris
+from tessvet.core.matching import period_ratio
+from tessvet.core.orbits import Body
+from tessvet.core.parallel import parallel_map
+from tessvet.core.tables import rows_to_table
 from tessvet.errors import TessvetError, UsageError
-from tessvet.labels.known import read_known
-from tessvet.labels.matching import period_ratio
 from tessvet.labels.truth import LABEL_COLUMNS, RATIOS, label_from_truth
-from tessvet.orbits import Body
 from tessvet.simulation.hosts import mask_known
 from tessvet.simulation.stars import MAX_SECTOR
 from tessvet.simulation.trial import MAX_SEED, MAX_STARS, Trial, run_trial
-from tessvet.spoc import planned
+from tessvet.spoc import tce_columns
+from tessvet.spoc.known_lists import read_known
 from tessvet.spoc.names import SearchRun, tce_id
 from tessvet.spoc.truth import write_truth
-from tessvet.stages.inputs import InputFile, read_table_file
-from tessvet.stages.parallel import parallel_map
-from tessvet.stages.plan import make_plan
-from tessvet.stages.star import read_star
+from tessvet.stages.classify.find_inputs import InputFile, read_table_file
+from tessvet.stages.classify.plan import make_plan
+from tessvet.stages.classify.read_star import read_star
+from tessvet.views.build import ephemeris_columns, ephemeris_of, view_row
+from tessvet.views.folded import fold_flux
 from tessvet.views.recipe import VIEW_RECIPES
-from tessvet.views.rows import ephemeris_columns, ephemeris_of, view_row
-from tessvet.views.signal import fold_flux
-from tessvet.views.table import Row, rows_to_table, views_schema
+from tessvet.views.table import Row, views_schema
 
 STARS_PER_TASK = 25
 SETTINGS_FILE = "simulation.json"
-_TABLE_NAMES = planned.EPHEMERIS_NAMES | planned.SEARCH_NAMES | planned.FIT_NAMES | planned.STAR_NAMES
+_TABLE_NAMES = tce_columns.EPHEMERIS_NAMES | tce_columns.SEARCH_NAMES | tce_columns.FIT_NAMES | tce_columns.STAR_NAMES
 log = logging.getLogger("tessvet")
 
 
@@ -126,7 +127,7 @@ def find_hosts(paths: Sequence[str], known: Sequence[str]) -> list[Host]:
         raise TessvetError(f"no light curve was found in {', '.join(paths)}")
     lists = [read_known(*read_table_file(uri)) for uri in known]
     tces = defaultdict(list)
-    for row in plan.tces.select(["tic_id", "first_sector", *planned.EPHEMERIS_NAMES]).to_pylist():
+    for row in plan.tces.select(["tic_id", "first_sector", *tce_columns.EPHEMERIS_NAMES]).to_pylist():
         tces[row["tic_id"]].append(row)
     hosts = []
     for file in sorted(files, key=lambda file: file.name):

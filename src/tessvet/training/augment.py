@@ -5,7 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from tessvet.models.settings import NetworkSettings
+from tessvet.models.cnn.settings import NetworkSettings
 from tessvet.training.presets import Augmentation
 
 # Each end of a view is out of transit for at least this share of its bins.

@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from tessvet.arrays import BoolArray, FloatArray, IntArray
+from tessvet.core.arrays import BoolArray, FloatArray, IntArray
+from tessvet.core.constants import THRESHOLD_MES
+from tessvet.core.vocabulary import PLANET_LABELS
 from tessvet.models import scores
+from tessvet.models.cnn.settings import class_of
 from tessvet.models.description import BOTH, LIGHT_CURVE, TABLE, Description, Member
-from tessvet.models.settings import PLANET_LABELS, class_of
 
 # Planets and candidates, binaries, and the rest, among the labelled TCEs of sectors 1 to 34.
 SECTOR_MIX = (0.046, 0.385, 0.569)
@@ -16,7 +18,7 @@ SECTOR_MIX = (0.046, 0.385, 0.569)
 PRIOR_WEIGHTS = (0.7, 0.45)
 MIN_ROWS_PER_CLASS = 20
 MIN_STARS_PER_CLASS_TO_COMBINE = 100
-SEARCH_THRESHOLD_MES, WEAK_MES = 7.1, 20.0
+WEAK_MES = 20.0
 WEAK_RECALL = 0.95
 HIGH_PRECISION = 0.95
 
@@ -97,7 +99,7 @@ def _logistic(inputs: FloatArray, rows: Labelled, chosen: BoolArray) -> list[flo
 def _thresholds(p_planet: FloatArray, rows: Labelled) -> tuple[float, float]:
     """High recall is set on weak signals, since any threshold finds hot Jupiters. Precision is in a sector's mix."""
     scored = rows.usable & ~np.isnan(p_planet)
-    weak = scored & rows.is_planet & (rows.mes >= SEARCH_THRESHOLD_MES) & (rows.mes < WEAK_MES)
+    weak = scored & rows.is_planet & (rows.mes >= THRESHOLD_MES) & (rows.mes < WEAK_MES)
     if np.count_nonzero(weak) < MIN_ROWS_PER_CLASS or not _has_enough(rows, scored):
         return scores.DEFAULT_THRESHOLDS
     high_recall = float(np.quantile(p_planet[weak], 1 - WEAK_RECALL, method="lower"))

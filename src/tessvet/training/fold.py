@@ -9,10 +9,10 @@ import safetensors.torch
 import torch
 from torch import Tensor, nn
 
-from tessvet.arrays import FloatArray, IntArray
+from tessvet.core.arrays import FloatArray, IntArray
 from tessvet.errors import TessvetError
-from tessvet.models.networks import Network
-from tessvet.models.settings import NetworkSettings
+from tessvet.models.cnn.networks import Network
+from tessvet.models.cnn.settings import NetworkSettings
 from tessvet.training.augment import Augmenter, DeviceInputs
 from tessvet.training.presets import Schedule
 from tessvet.training.splits import balanced_batches

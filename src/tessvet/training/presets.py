@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from tessvet.models.settings import NetworkSettings
+from tessvet.models.cnn.settings import NetworkSettings
 from tessvet.views.recipe import VIEW_RECIPES, ViewRecipe
 
 

@@ -4,7 +4,7 @@ import zlib
 
 import numpy as np
 
-from tessvet.arrays import BoolArray, IntArray
+from tessvet.core.arrays import BoolArray, IntArray
 
 STARS_PER_TEST_STAR = 10
 

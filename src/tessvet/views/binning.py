@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from tessvet.arrays import FloatArray
-from tessvet.views.compiled import kernel
+from tessvet.core.arrays import FloatArray
+from tessvet.core.kernel import kernel
 
 OUTLIER_SIGMA = 3.5
 

@@ -5,15 +5,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from tessvet import physics
-from tessvet.arrays import FloatArray
-from tessvet.curves import Star
+from tessvet.core import physics
+from tessvet.core.arrays import FloatArray
+from tessvet.core.constants import EARTH_RADII_PER_SOLAR
+from tessvet.core.curves import Star
 from tessvet.views import measure
 from tessvet.views.binning import fold, median_bins, moment_bins
 from tessvet.views.detrend import GAP_DAYS
+from tessvet.views.folded import FoldedCentroids, FoldedFlux, local_half_width_days
 from tessvet.views.paper import bin_centres_days, bin_pair
 from tessvet.views.recipe import COMPACT_SCALARS, ViewRecipe
-from tessvet.views.signal import FoldedCentroids, FoldedFlux, local_half_width_days
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,7 +138,7 @@ def compact_scalars(evidence: Evidence, trend_view: FloatArray, star: Star, *, d
         "trend_over_depth": float(folded.trend[::16].std()) / unit + 1e-3,
         "offset": shift.offset_pix + 1e-3 if shift else math.nan,
         "offset_err": shift.offset_err_pix if shift else math.nan,
-        "planet_radius": shape.radius_ratio * star.star_radius_rsun * physics.EARTH_RADII_PER_SOLAR,
+        "planet_radius": shape.radius_ratio * star.star_radius_rsun * EARTH_RADII_PER_SOLAR,
         "star_radius": star.star_radius_rsun,
         "teff": star.teff_k,
         "duration_over_expected": ephemeris.duration_days / expected_days,

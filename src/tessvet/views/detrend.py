@@ -10,9 +10,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tessvet.arrays import FloatArray, IntArray
+from tessvet.core.arrays import FloatArray, IntArray
+from tessvet.core.kernel import kernel
 from tessvet.views.binning import median_in_place
-from tessvet.views.compiled import kernel
 
 GAP_DAYS = 0.25
 KNOTS_PER_DURATION = 4

@@ -9,15 +9,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tessvet.arrays import FloatArray
-from tessvet.ephemeris import Ephemeris
-from tessvet.views.compiled import kernel
+from tessvet.core.arrays import FloatArray
+from tessvet.core.constants import TABLE_ROUNDING_DAYS
+from tessvet.core.ephemeris import Ephemeris
+from tessvet.core.kernel import kernel
 
 FLOOR_CURVATURE = 0.3
 # Limb darkening makes the middle of a transit this much deeper than the ratio of areas.
 CENTRAL_DEPTH_OVER_AREA = 1.12
-# The table's six digits leave the epoch up to this far off.
-TABLE_ROUNDING_DAYS = 0.005
 WINDOW_DURATIONS = 1.6
 
 

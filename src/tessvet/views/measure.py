@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tessvet import physics
-from tessvet.arrays import FloatArray
-from tessvet.curves import Star
+from tessvet.core import physics
+from tessvet.core.arrays import FloatArray
+from tessvet.core.curves import Star
 from tessvet.views.binning import moment_bins
 from tessvet.views.fit import CENTRAL_DEPTH_OVER_AREA
-from tessvet.views.signal import FoldedCentroids, FoldedFlux
+from tessvet.views.folded import FoldedCentroids, FoldedFlux
 
 # A transit counts as observed when this share of its weight is there.
 MIN_COVERAGE = 0.25

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from tessvet import physics
-from tessvet.arrays import FloatArray
-from tessvet.curves import Star
-from tessvet.ephemeris import Ephemeris
+from tessvet.core import physics
+from tessvet.core.arrays import FloatArray
+from tessvet.core.curves import Star
+from tessvet.core.ephemeris import Ephemeris
 from tessvet.views.binning import median_bins, median_in_place
+from tessvet.views.folded import FoldedCentroids, local_half_width_days
 from tessvet.views.measure import orbit_over_star_radius
 from tessvet.views.recipe import PAPER_SCALARS, ViewRecipe
-from tessvet.views.signal import FoldedCentroids, local_half_width_days
 
 MAX_EMPTY_SHARE_OF_DV_VIEW = 0.5
 PLANET_BOUNDARY_REARTH = 13

@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from tessvet.arrays import FloatArray
-from tessvet.curves import LightCurve
+from tessvet.core.arrays import FloatArray
+from tessvet.core.curves import LightCurve
 from tessvet.views.binning import median_bins
 from tessvet.views.compact import Evidence
+from tessvet.views.folded import local_half_width_days
 from tessvet.views.paper import bin_centres_days
-from tessvet.views.signal import local_half_width_days
 
 MAX_CURVE_POINTS = 1000
 MAX_SINGLE_TRANSITS = 6

@@ -1,11 +1,10 @@
 """The stored table of views."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
 from tessvet import schema
@@ -35,31 +34,3 @@ def views_schema(recipe: ViewRecipe, *, plots: bool, extra: Sequence[pa.Field] =
 
 def recipe_of(stored: pa.Schema) -> ViewRecipe:
     return ViewRecipe(**json.loads(stored.metadata[b"recipe"]))
-
-
-def rows_to_table(rows: Sequence[Mapping[str, Any]], wanted: pa.Schema) -> pa.Table:
-    """Missing keys and NaN become null. NaN inside a series stays."""
-    arrays = []
-    for field in wanted:
-        values = [row.get(field.name) for row in rows]
-        if field.type == SERIES:
-            arrays.append(pa.array([None if v is None else np.asarray(v, np.float32) for v in values], SERIES))
-        else:
-            arrays.append(pa.array([None if value != value else value for value in values], field.type))
-    return pa.Table.from_arrays(arrays, schema=wanted)
-
-
-def conform(table: pa.Table, wanted: pa.Schema) -> pa.Table:
-    """The table in another schema, with null for the columns that it lacks."""
-    present = set(table.column_names)
-    arrays = [table[f.name] if f.name in present else pa.nulls(len(table), f.type) for f in wanted]
-    return pa.Table.from_arrays(arrays, schema=wanted)
-
-
-def columns_to_table(columns: Mapping[str, Any], wanted: pa.Schema) -> pa.Table:
-    """From arrays or lists. Missing columns and NaN become null."""
-    arrays = {
-        name: values if isinstance(values, pa.Array) else pa.array(values, wanted.field(name).type, from_pandas=True)
-        for name, values in columns.items()
-    }
-    return conform(pa.table(arrays), wanted)

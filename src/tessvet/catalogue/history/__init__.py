@@ -1,0 +1,1 @@
+"""Links signals across search runs, and keeps what each catalogue said."""

@@ -1,0 +1,1 @@
+"""Values, physics and small tools that every other package uses."""

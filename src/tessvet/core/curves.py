@@ -1,0 +1,153 @@
+"""A star and its light curve, whichever file they came from."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, fields, replace
+
+import numpy as np
+
+from tessvet.core.arrays import BoolArray, FloatArray
+from tessvet.core.constants import TWO_MINUTES_DAYS
+
+
+@dataclass(frozen=True, slots=True)
+class Star:
+    """Catalogue values, named as the stored columns are. NaN is unknown."""
+
+    ra_deg: float = math.nan
+    dec_deg: float = math.nan
+    pm_ra_mas_yr: float = math.nan
+    pm_dec_mas_yr: float = math.nan
+    tess_mag: float = math.nan
+    teff_k: float = math.nan
+    star_radius_rsun: float = math.nan
+    logg: float = math.nan
+    metallicity: float = math.nan
+    crowding: float = math.nan
+
+    def known(self) -> dict[str, float]:
+        return {name: value for name in STAR_FIELDS if not math.isnan(value := getattr(self, name))}
+
+    def filled_from(self, other: "Star") -> "Star":
+        return Star(**(other.known() | self.known()))
+
+
+STAR_FIELDS = tuple(entry.name for entry in fields(Star))
+
+
+@dataclass(frozen=True, slots=True)
+class Centroids:
+    """The centre of light, less its median. It has its own times, so it never has to line up with a flux series."""
+
+    time_btjd: FloatArray
+    column_pix: FloatArray
+    row_pix: FloatArray
+    source: str
+
+    def select(self, keep: BoolArray) -> "Centroids":
+        return Centroids(self.time_btjd[keep], self.column_pix[keep], self.row_pix[keep], self.source)
+
+
+@dataclass(frozen=True, slots=True)
+class LightCurve:
+    """Good cadences in time order. `flux` is relative to the median: 0 out of transit, -0.01 in a 1 % dip.
+
+    `depth_is_known` is false where the file's flux had no usable zero point, so that dips have a shape but no depth.
+    """
+
+    tic_id: int
+    time_btjd: FloatArray
+    flux: FloatArray
+    cadence_days: float = TWO_MINUTES_DAYS
+    sectors: tuple[int, ...] = ()
+    centroids: Centroids | None = None
+    dumps_btjd: FloatArray | None = None
+    star: Star = field(default_factory=Star)
+    names: tuple[str, ...] = ()
+    camera: int | None = None
+    ccd: int | None = None
+    data_release: int | None = None
+    simulated: bool = False
+    host_tic_id: int | None = None
+    depth_is_known: bool = True
+
+    @property
+    def span_days(self) -> float:
+        return float(self.time_btjd[-1] - self.time_btjd[0])
+
+    def without(self, start_btjd: float, stop_btjd: float) -> "LightCurve":
+        return self.where(lambda time_btjd: (time_btjd < start_btjd) | (time_btjd > stop_btjd))
+
+    def where(self, wanted: Callable[[FloatArray], BoolArray]) -> "LightCurve":
+        """The flux and centroids at the times for which `wanted` is true."""
+        keep, centroids = wanted(self.time_btjd), self.centroids
+        if centroids:
+            centroids = centroids.select(wanted(centroids.time_btjd))
+            centroids = centroids if centroids.time_btjd.size else None
+        return replace(self, time_btjd=self.time_btjd[keep], flux=self.flux[keep], centroids=centroids)
+
+    def binned(self, cadence_days: float) -> "LightCurve":
+        """Means over longer cadences."""
+
+        def means(time_btjd: FloatArray, *series: FloatArray) -> list[FloatArray]:
+            bins = np.floor((time_btjd - time_btjd[0] + self.cadence_days / 2) / cadence_days)
+            starts = np.flatnonzero(np.diff(bins, prepend=-1))
+            counts = np.diff(starts, append=len(bins))
+            return [np.add.reduceat(values, starts) / counts for values in (time_btjd, *series)]
+
+        time_btjd, flux = means(self.time_btjd, self.flux)
+        if centroids := self.centroids:
+            centroid_time, column_pix, row_pix = means(centroids.time_btjd, centroids.column_pix, centroids.row_pix)
+            centroids = Centroids(centroid_time, column_pix, row_pix, centroids.source)
+        return replace(self, time_btjd=time_btjd, flux=flux, centroids=centroids, cadence_days=cadence_days)
+
+
+def stitch(curves: Sequence[LightCurve]) -> LightCurve:
+    """One curve from several of a star. Where they overlap in time, the best one alone counts."""
+    if len(curves) == 1:
+        return curves[0]
+    ranked = sorted(curves, key=_preference)
+    parts: list[LightCurve] = []
+    for curve in ranked:
+        part = curve
+        for better in parts:
+            if better.time_btjd[0] <= curve.time_btjd[-1] and curve.time_btjd[0] <= better.time_btjd[-1]:
+                # The margin keeps a few stray cadences of a second copy from counting as more data.
+                part = part.without(better.time_btjd[0] - 2, better.time_btjd[-1] + 2)
+        if part.flux.size:
+            parts.append(part)
+    star = Star()
+    for curve in ranked:
+        star = star.filled_from(curve.star)
+    parts.sort(key=lambda part: part.time_btjd[0])
+    time_btjd = np.concatenate([part.time_btjd for part in parts])
+    order = np.argsort(time_btjd, kind="stable")
+    dumps = [part.dumps_btjd for part in parts if part.dumps_btjd is not None]
+    return replace(
+        parts[0],
+        time_btjd=time_btjd[order],
+        flux=np.concatenate([part.flux for part in parts])[order],
+        cadence_days=max(parts, key=lambda part: part.flux.size).cadence_days,
+        sectors=tuple(sorted({sector for part in parts for sector in part.sectors})),
+        centroids=_join_centroids([part.centroids for part in parts if part.centroids]),
+        dumps_btjd=np.sort(np.concatenate(dumps)) if dumps else None,
+        star=star,
+        names=tuple(name for part in parts for name in part.names),
+        depth_is_known=all(part.depth_is_known for part in parts),
+    )
+
+
+def _preference(curve: LightCurve) -> tuple[object, ...]:
+    cadence_minutes = round(curve.cadence_days * 1440)
+    is_fast = any("fast" in name for name in curve.names)
+    lacks = (curve.centroids is None, -len(curve.star.known()), is_fast)
+    return (curve.simulated, cadence_minutes, *lacks, -(curve.data_release or 0), -curve.flux.size, curve.names)
+
+
+def _join_centroids(parts: Sequence[Centroids]) -> Centroids | None:
+    if not parts:
+        return None
+    time_btjd = np.concatenate([part.time_btjd for part in parts])
+    order = np.argsort(time_btjd, kind="stable")
+    column_pix = np.concatenate([part.column_pix for part in parts])[order]
+    return Centroids(time_btjd[order], column_pix, np.concatenate([p.row_pix for p in parts])[order], parts[0].source)

@@ -1,0 +1,1 @@
+"""The model that scores a TCE from its table's diagnostics."""

@@ -1,0 +1,112 @@
+"""Find the input files, say what each is, and read one within the limits."""
+
+import re
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+from tessvet import storage
+from tessvet.core import limits
+from tessvet.errors import InputError, TessvetError
+from tessvet.spoc import identify
+from tessvet.spoc.fits import BLOCK_BYTES, read_fits
+from tessvet.spoc.names import tic_in_name
+from tessvet.storage import PathLike
+
+# In a folder, a file with one of these endings is meant as data, so failing to read it is reported.
+_DATA_ENDING = re.compile(r"\.(fits?|fts|csv|tsv|xml|pdf)(\.(gz|xz|bz2|zip))?$", re.IGNORECASE)
+_MAYBE_DATA_ENDING = re.compile(r"(^[^.]*|\.(txt|dat|lc|gz))$", re.IGNORECASE)
+_LIMITS = {"lc": limits.MAX_LIGHT_CURVE_BYTES, "dvt": limits.MAX_FITS_BYTES, "dvr_xml": limits.MAX_XML_BYTES}
+# What is wrong with one file. Any other OSError means that the store itself is failing, and ends the run.
+FILE_ERRORS = (InputError, FileNotFoundError, IsADirectoryError)
+
+
+@dataclass(frozen=True, slots=True)
+class InputFile:
+    """`kind` is an `identify.FileKind`, or `unreadable` with the cause in `note`."""
+
+    uri: str
+    kind: str
+    tic_id: int | None = None
+    size_bytes: int = 0
+    version: str = ""
+    note: str = ""
+
+    @property
+    def name(self) -> str:
+        return storage.basename(self.uri)
+
+
+def find_inputs(paths: Sequence[PathLike]) -> list[InputFile]:
+    named = [storage.absolute(path) for path in paths]
+    with ThreadPoolExecutor(8) as pool:  # each listing or first read is a request when the store is a bucket
+        listings = list(pool.map(storage.list_files, named))
+        for uri, listing in zip(named, listings, strict=True):
+            if not listing:
+                raise TessvetError(f"{uri}: {'holds no files' if storage.exists(uri) else 'no such file or folder'}")
+        stored = sorted({file for listing in listings for file in listing})
+        explicit = set(named)
+        known = [_identify_by_name(file) for file in stored]
+        unnamed = [file for file, identified in zip(stored, known, strict=True) if not identified]
+        opened = pool.map(lambda file: _identify_by_content(file, file.uri in explicit), unnamed)
+        return [identified or next(opened) for identified in known]
+
+
+def read_input(file: InputFile) -> bytes:
+    """The content, decompressed."""
+    limit_bytes = _LIMITS.get(file.kind, limits.MAX_TABLE_BYTES)
+    if file.size_bytes > limit_bytes:
+        raise InputError(file.name, f"is over the limit of {limit_bytes // limits.MIB} MiB")
+    try:
+        data = storage.read_bytes(file.uri)
+    except PermissionError:
+        raise InputError(file.name, "may not be read: permission denied") from None
+    if data.startswith(identify.GZIP_SIGNATURE):
+        data = identify.gunzip(data, file.name, limit_bytes=limit_bytes)
+    identify.refuse_foreign(data, file.name)
+    return data
+
+
+def read_table_file(path: PathLike) -> tuple[bytes, str]:
+    """Content and name of one table that an option names."""
+    uri = storage.absolute(path)
+    listing = storage.list_files(uri)
+    if [file.uri for file in listing] != [uri]:
+        raise TessvetError(f"{uri}: {'is a folder, not a file' if listing else 'no such file'}")
+    return read_input(InputFile(uri, "table", size_bytes=listing[0].size_bytes)), storage.basename(uri)
+
+
+def cause_of(error: Exception) -> str:
+    return error.cause if isinstance(error, InputError) else "is no longer there"
+
+
+def _identify_by_name(file: storage.StoredFile) -> InputFile | None:
+    identity = identify.identify_by_name(storage.basename(file.uri))
+    if identity is None:
+        return None
+    found = InputFile(file.uri, identity.kind, identity.tic_id, file.size_bytes, file.version, identity.note)
+    # The size gives a cut-off FITS file away, so it is named even if no TCE needs it.
+    if file.uri.endswith(".fits") and (file.size_bytes % BLOCK_BYTES or not file.size_bytes):
+        try:
+            read_fits(read_input(found), found.name)
+        except FILE_ERRORS as error:
+            return InputFile(file.uri, "unreadable", identity.tic_id, file.size_bytes, file.version, cause_of(error))
+    return found
+
+
+def _identify_by_content(file: storage.StoredFile, explicit: bool) -> InputFile:
+    name = storage.basename(file.uri)
+    meant_as_data = explicit or bool(_DATA_ENDING.search(name))
+    if not meant_as_data and not _MAYBE_DATA_ENDING.search(name):
+        return InputFile(file.uri, "other", note="not data")
+    try:
+        head = storage.read_bytes(file.uri, at_most=identify.HEAD_BYTES) if file.size_bytes else b""
+        identity = identify.identify_by_content(head, name)
+        # People keep a star's files in a folder named after it.
+        tic_id = identity.tic_id or tic_in_name(storage.basename(file.uri.removesuffix(name)))
+        return InputFile(file.uri, identity.kind, tic_id, file.size_bytes, file.version, identity.note)
+    except (*FILE_ERRORS, PermissionError) as error:
+        cause = "may not be read: permission denied" if isinstance(error, PermissionError) else cause_of(error)
+        if not meant_as_data:
+            return InputFile(file.uri, "other", note="not data")
+        return InputFile(file.uri, "unreadable", tic_in_name(name), file.size_bytes, file.version, cause)

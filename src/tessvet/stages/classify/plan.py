@@ -1,0 +1,147 @@
+"""Before any sharding: list the files, and read the tables whole, since a TCE's features need its whole run."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import astuple, dataclass, replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tessvet import storage
+from tessvet.core.parallel import limit_thread_pools
+from tessvet.core.tables import columns_to_table
+from tessvet.errors import InputError, TessvetError
+from tessvet.models.table.features import table_features
+from tessvet.schema import SERIES
+from tessvet.spoc.candidates import read_candidates
+from tessvet.spoc.names import SearchRun
+from tessvet.spoc.tce_columns import candidate_columns, has_diagnostics, table_columns
+from tessvet.spoc.tce_table import TceTable, read_tce_table
+from tessvet.stages.classify.find_inputs import (
+    FILE_ERRORS,
+    InputFile,
+    cause_of,
+    find_inputs,
+    read_input,
+    read_table_file,
+)
+from tessvet.storage import PathLike
+from tessvet.views.table import PLAN_FIELDS
+
+PLAN_SCHEMA = pa.schema(PLAN_FIELDS)
+log = logging.getLogger("tessvet")
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """`tces` has the rows that tables or candidates give. DV files add their own when their star is read."""
+
+    files: list[InputFile]
+    tces: pa.Table
+    from_candidates: bool
+    fingerprint: str
+
+    def of_kind(self, *kinds: str) -> list[InputFile]:
+        return [file for file in self.files if file.kind in kinds]
+
+
+def make_plan(paths: Sequence[PathLike], *, candidates: PathLike | None = None, features: bool = True) -> Plan:
+    """`features` computes the table model's inputs, which the paper's models do without."""
+    limit_thread_pools()  # all work starts from a plan
+    files = find_inputs(paths) if paths else []
+    candidates_data = b""
+    if candidates:
+        candidates_data, name = read_table_file(candidates)
+        tces = columns_to_table(candidate_columns(read_candidates(candidates_data, name), name), PLAN_SCHEMA)
+        files = [
+            replace(f, kind="other", note="a TCE table; --candidates replaces it") if f.kind == "tce_table" else f
+            for f in files
+        ]
+    else:
+        tables, files = _read_tables(files)
+        tces = pa.concat_tables([PLAN_SCHEMA.empty_table(), *(_planned(table, features) for table in tables)])
+    stars = pc.unique(tces["tic_id"]).to_pylist()
+    files = [_with_star(file, stars) for file in files]
+    fingerprint = storage.fingerprint([astuple(file) for file in files], candidates_data, features)
+    return Plan(files, tces, bool(candidates), fingerprint)
+
+
+def write_plan(paths: Sequence[str], work: str, *, candidates: str | None = None) -> str:
+    """Store the plan under `work` for the shards, and return `work`."""
+    store_plan(make_plan(paths, candidates=candidates), work)
+    return work
+
+
+def store_plan(plan: Plan, work: str) -> None:
+    storage.write_table(storage.join(work, "plan", "tces.parquet"), plan.tces)
+    facts = {"files": [astuple(file) for file in plan.files], "from_candidates": plan.from_candidates}
+    storage.mark_complete(storage.join(work, "plan", "plan.json"), plan.fingerprint, **facts)
+
+
+def read_plan(work: str) -> Plan:
+    limit_thread_pools()
+    if not storage.exists(storage.join(work, "plan", "plan.json")):
+        raise TessvetError(f"{work} holds no plan; the step that lists the files has to run first")
+    facts = storage.read_json(storage.join(work, "plan", "plan.json"))
+    tces = storage.read_table(storage.join(work, "plan", "tces.parquet"))
+    return Plan([InputFile(*file) for file in facts["files"]], tces, facts["from_candidates"], facts["inputs"])
+
+
+def _with_star(file: InputFile, stars: list[int]) -> InputFile:
+    """A CSV light curve does not name its star. If the name does not either, only a single star leaves no doubt."""
+    if file.kind not in ("csv_lc", "dvr_xml") or file.tic_id:
+        return file
+    if len(stars) == 1:
+        return replace(file, tic_id=stars[0])
+    cause = "does not say which star it is of; put the TIC number in its name, as in TIC123_s0001.csv"
+    return replace(file, kind="unreadable", note=cause)
+
+
+def _read_tables(files: list[InputFile]) -> tuple[list[TceTable], list[InputFile]]:
+    """One table a run. A reissued table replaces the older one; parts of one issue are joined."""
+    by_run: dict[SearchRun, list[tuple[int, TceTable]]] = defaultdict(list)
+    files = list(files)
+    for index, file in enumerate(files):
+        if file.kind == "tce_table":
+            try:
+                table = read_tce_table(read_input(file), file.name)
+                by_run[table.run].append((index, table))
+            except FILE_ERRORS as error:
+                files[index] = replace(file, kind="unreadable", note=cause_of(error))
+    tables = []
+    for run, issues in sorted(by_run.items()):
+        newest = max(table.created_date for _, table in issues)
+        for index, table in issues:
+            if table.created_date not in (newest, ""):
+                files[index] = replace(
+                    files[index], kind="other", note=f"an older table of {run} than that of {newest}"
+                )
+                log.warning("%s is passed over: it is %s", files[index].uri, files[index].note)
+        tables.append(_joined([table for index, table in issues if files[index].kind == "tce_table"]))
+    return tables, files
+
+
+def _joined(parts: Sequence[TceTable]) -> TceTable:
+    """The rows of all parts, each TCE once."""
+    parts = sorted(parts, key=lambda part: (not part.created_date, -len(part)))
+    tic_ids, numbers = (np.concatenate([getattr(part, name) for part in parts]) for name in ("tic_ids", "tce_numbers"))
+    _, rows, copy_of = np.unique(tic_ids * 1000 + numbers, return_index=True, return_inverse=True)
+    columns = {name: np.concatenate([part.columns[name] for part in parts]) for name in parts[0].columns}
+    period_days = columns["tce_period"]
+    for row in np.flatnonzero(np.abs(period_days[rows][copy_of] - period_days) > 1e-3 * np.abs(period_days)):
+        cause = f"TCE {numbers[row]} of TIC {tic_ids[row]} is listed twice for {parts[0].run}, with different periods"
+        raise InputError(" and ".join(part.name for part in parts), cause)
+    kept = {name: values[rows] for name, values in columns.items()}
+    return replace(parts[0], tic_ids=tic_ids[rows], tce_numbers=numbers[rows], columns=kept)
+
+
+def _planned(table: TceTable, features: bool) -> pa.Table:
+    columns: Mapping[str, Any] = table_columns(table)
+    if features and len(table) and has_diagnostics(table):
+        matrix = table_features(table)
+        offsets = np.arange(len(table) + 1, dtype=np.int32) * matrix.shape[1]
+        columns = {**columns, "table_features": pa.ListArray.from_arrays(offsets, matrix.ravel(), type=SERIES)}
+    return columns_to_table(columns, PLAN_SCHEMA)

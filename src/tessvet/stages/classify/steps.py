@@ -1,0 +1,173 @@
+"""From files, or from finished shards of views, to a scored catalogue."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike as OsPath
+from os import fspath
+from typing import Any
+
+import pyarrow as pa
+
+from tessvet import storage
+from tessvet.archive.settings import ArchiveSettings
+from tessvet.errors import TessvetError
+from tessvet.models.blank_inputs import blank_inputs
+from tessvet.models.description import TABLE
+from tessvet.models.ensemble import Model
+from tessvet.schema import PLOTS, TCE_COLUMNS
+from tessvet.spoc.known_lists import KnownList
+from tessvet.spoc.names import SearchRun
+from tessvet.stages.classify.make_views import view_batches
+from tessvet.stages.classify.plan import Plan, make_plan, read_plan
+from tessvet.stages.classify.shards import finished_shards, require_tces, split_inputs
+from tessvet.stages.classify.write_catalogue import check_out, read_known_lists, write_catalogue
+from tessvet.stages.layout import Layout
+from tessvet.stages.model_store import BUNDLED, default_store, open_model
+from tessvet.storage import PathLike
+from tessvet.views.recipe import BASIC_VIEWS
+
+MAX_FILES_NAMED = 200
+log = logging.getLogger("tessvet")
+
+
+def classify(
+    *inputs: Any,
+    out: PathLike | None = None,
+    candidates: PathLike | None = None,
+    known: PathLike | Sequence[PathLike] = (),
+    model: PathLike = BUNDLED,
+    store: PathLike | None = None,
+    sector: int | str | None = None,
+    archive: str | ArchiveSettings | None = None,
+    tables_only: bool = False,
+    observing_date: str | None = None,
+) -> pa.Table:
+    """Score every TCE in the inputs, and return the catalogue, best score first. With `out`, also write it there.
+
+    `inputs` are files, folders, `s3://` prefixes or lightkurve `LightCurve` objects. `sector`, a number or a run such
+    as "s0014-s0026", fetches that search run and the known lists into `store` first; nothing else contacts an archive.
+    """
+    return classify_with_summary(
+        inputs,
+        out=out,
+        candidates=candidates,
+        known=[known] if isinstance(known, str | OsPath) else known,
+        model=model,
+        store=store,
+        sector=sector,
+        archive=archive,
+        tables_only=tables_only,
+        observing_date=observing_date,
+    )[0]
+
+
+def classify_with_summary(
+    inputs: Sequence[Any],
+    *,
+    out: PathLike | None,
+    candidates: PathLike | None,
+    known: Sequence[PathLike],
+    model: PathLike,
+    store: PathLike | None,
+    sector: int | str | None,
+    archive: str | ArchiveSettings | None,
+    tables_only: bool,
+    observing_date: str | None,
+) -> tuple[pa.Table, dict[str, Any]]:
+    store, folder = storage.absolute(store or default_store()), storage.absolute(out) if out else None
+    # What can be refused is refused before the long work.
+    if folder:
+        check_out(folder)
+    scorer, lists = open_model(model, store), read_known_lists([fspath(path) for path in known])
+    extra: dict[str, Any] = {}
+    history = None
+    if sector is not None:
+        from tessvet.stages.fetch import fetch_run
+
+        fetched = fetch_run(SearchRun.parse(str(sector)), store=store, archive=archive, tables_only=tables_only)
+        inputs, lists = [*inputs, *fetched.paths], [*lists, *read_known_lists(fetched.known)]
+        extra = {"missing_files": {name: {"cause": why} for name, why in fetched.missing.items()}}
+        extra |= {"fetch_notes": fetched.notes} | ({"status": "partial"} if fetched.missing else {})
+        history = Layout(store).history
+    paths, curves = split_inputs(inputs)
+    plan = make_plan(paths, candidates=candidates, features=scorer.description.has_trees)
+    views = view_batches(plan, scorer.description.recipe, plots=True, curves=curves)
+    return _catalogue(views, plan, scorer, folder, lists, history, observing_date, extra)
+
+
+def catalogue_shards(
+    work: str,
+    shard_count: int,
+    out: str,
+    *,
+    model: str,
+    store: str,
+    known: Sequence[str] = (),
+    history: str | None = None,
+    require_inputs: bool = False,
+    extra_summary: Mapping[str, Any] | None = None,
+) -> dict[str, Any]:
+    """Score the shards under `work`, and return the catalogue's summary.
+
+    With `require_inputs`, fails if an input of the model is blank for nearly every TCE: the archive has then changed.
+    """
+    plan, scorer = read_plan(work), open_model(model, store)
+    shards = finished_shards(work, plan, scorer.description.recipe, shard_count, plots=True)
+    views = pa.concat_tables(map(storage.read_table, shards))
+    if require_inputs and (blank := blank_inputs(views, scorer.description)):
+        raise TessvetError(f"blank for nearly every TCE, though the model needs it: {', '.join(blank[:8])}")
+    return _catalogue([views], plan, scorer, out, read_known_lists(known), history, None, extra_summary or {})[1]
+
+
+def _catalogue(
+    batches: Iterable[pa.Table],
+    plan: Plan,
+    model: Model,
+    out: str | None,
+    lists: Sequence[KnownList],
+    history: str | None,
+    observing_date: str | None,
+    extra_summary: Mapping[str, Any],
+) -> tuple[pa.Table, dict[str, Any]]:
+    views = pa.concat_tables(batches)
+    require_tces(len(views), plan)
+    # A network's last digits depend on a row's place in its batch, so the order must not depend on the sharding.
+    views = views.sort_by("tce_id")
+    scores = model.score(views)
+    kept = views.select([*(field.name for field in (*TCE_COLUMNS, *PLOTS)), *BASIC_VIEWS])
+    statuses = [
+        "table_only" if status == "no_light_curve" and evidence == TABLE else status
+        for status, evidence in zip(kept["status"].to_pylist(), scores["evidence"].to_pylist(), strict=True)
+    ]
+    kept = kept.set_column(kept.column_names.index("status"), "status", pa.array(statuses, pa.string()))
+    scored = pa.table([*kept.columns, *scores.columns], names=[*kept.column_names, *scores.column_names])
+    provenance = model.description.provenance
+    return write_catalogue(
+        scored,
+        out,
+        model={"name": model.name, "preset": model.description.preset, "training_data": provenance["training_data"]},
+        known=lists,
+        history=history,
+        observing_date=observing_date,
+        extra_summary={**_unused_files(plan, views), **extra_summary},
+    )
+
+
+def _unused_files(plan: Plan, views: pa.Table) -> dict[str, Any]:
+    """So that no file is passed over in silence."""
+    texts = [*views["light_curve_files"].drop_null().to_pylist(), *views["dv_file"].drop_null().to_pylist()]
+    used = {name for text in texts for name in text.split(";")}
+    reasons = "\n".join(views["reason"].drop_null().unique().to_pylist())
+    stars = set(views["tic_id"].to_pylist())
+    unused = {}
+    for file in plan.files:
+        if file.kind in ("other", "truth", "views"):
+            unused[file.name] = file.note or f"a table of {file.kind}, for training"
+        elif file.kind != "tce_table" and file.name not in used and f"{file.name}:" not in reasons:
+            on_star = "its star's TCEs are of other sectors, or have other files"
+            unused[file.name] = on_star if file.tic_id in stars else "no TCE or candidate is on its star"
+    return {
+        "unused_file_counts": dict(Counter(unused.values())),
+        "unused_files": dict(list(unused.items())[:MAX_FILES_NAMED]),
+    }

@@ -1,0 +1,183 @@
+"""Measure a model on labelled TCEs, and write the tables and figures."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import safetensors.numpy
+from sklearn.metrics import roc_curve
+
+from tessvet import storage
+from tessvet.core.arrays import BoolArray
+from tessvet.errors import TessvetError, UsageError
+from tessvet.evaluation import figures
+from tessvet.evaluation.networks import class_shares, confusion, network_sections, roc_section
+from tessvet.evaluation.page import PAGE_FILE, evaluation_files
+from tessvet.evaluation.populations import population_sections
+from tessvet.evaluation.real import gallery, real_sections
+from tessvet.evaluation.scored import Scored, Section
+from tessvet.labels.sources import LabelSources
+from tessvet.models.cnn.settings import CLASS_SETS
+from tessvet.models.ensemble import Model
+from tessvet.models.scores import Outputs, score_table
+from tessvet.stages.classify.plan import make_plan, read_plan
+from tessvet.stages.classify.shards import shard_uri, write_shard
+from tessvet.stages.model_store import open_model
+from tessvet.stages.train.examples import NEAR_MISS_CHOICES, Examples, read_label_sources, stored_views, write_examples
+from tessvet.stages.train.outputs import outputs_of
+from tessvet.stages.train.request import Roles, TrainingRun
+from tessvet.training.presets import PRESETS
+from tessvet.training.splits import is_test_star
+
+if TYPE_CHECKING:
+    from tessvet.registry import Registry
+
+RESULT_FILE = "evaluation.json"
+# The KFP UI keeps each point of a curve in its metadata store.
+MAX_ROC_POINTS = 100
+
+
+def evaluate_training(work: str) -> dict[str, Any]:
+    """From the scores that `build_model` stored. Returns `metrics`, `roc`, `confusion`, `headlines` and `report`."""
+    run = TrainingRun.load(work)
+    out = run.uri("evaluation")
+    if done := storage.read_record(storage.join(out, RESULT_FILE)):
+        return done | {"report": storage.join(out, PAGE_FILE)}
+    model, examples = open_model(run.uri("model"), run.request["store"]), run.examples()
+    outputs = Outputs.empty(model.description, len(examples.index))
+    for classes, logits in safetensors.numpy.load(storage.read_bytes(run.uri("outputs.safetensors"))).items():
+        outputs.logits[int(classes)] = logits
+    test = Roles.of(examples, run.preset, run.request["candidate_weight"]).test
+    return _write(model, examples, outputs, test, read_label_sources(read_plan(work), (), ()), out)
+
+
+def evaluate_model(
+    inputs: Sequence[str],
+    out: str,
+    *,
+    model: str,
+    store: str,
+    known: Sequence[str] = (),
+    labels: Sequence[str] = (),
+    near_misses: str = "noise",
+    log: bool = True,
+) -> dict[str, Any]:
+    """Returns what `evaluate_training` does."""
+    if near_misses not in NEAR_MISS_CHOICES:
+        raise UsageError(f"near misses must be one of {', '.join(NEAR_MISS_CHOICES)}")
+    _earlier_files(out)
+    opened = open_model(model, store)
+    description = opened.description
+    if log:
+        from tessvet.registry import Registry
+
+        registry = Registry(store, create=True)
+    plan = make_plan(inputs, features=description.has_trees)
+    sources, stored = read_label_sources(plan, known, labels), stored_views(plan, description.recipe)
+    with tempfile.TemporaryDirectory() as scratch:
+        write_shard(plan, description.recipe, scratch, 0, 1, plots=False)
+        uris, joined = [shard_uri(scratch, 0), *stored], storage.join(scratch, "examples.parquet")
+        examples = write_examples(uris, description.recipe, sources, joined, near_misses=near_misses)
+        test = is_test_star(examples.values("star", 0)) & PRESETS[description.preset].like_the_paper
+        result = _write(opened, examples, outputs_of(opened, examples), test, sources, out)
+    if log:
+        parameters = {"model": opened.name, "inputs": [storage.basename(uri) for uri in inputs]}
+        with registry.run(f"evaluate-{opened.name}", parameters) as run_id:
+            log_evaluation(registry, run_id, out)
+    return result
+
+
+def log_evaluation(registry: "Registry", run_id: str, folder: str) -> None:
+    if result := storage.read_record(storage.join(folder, RESULT_FILE)):
+        registry.log_metrics(run_id, {name: [value] for name, value in result["metrics"].items()})
+        files = {name: storage.read_bytes(storage.join(folder, name)) for name in result["files"]}
+        registry.log_files(run_id, files, "evaluation")
+
+
+def _write(
+    model: Model, examples: Examples, outputs: Outputs, test: BoolArray, sources: LabelSources, out: str
+) -> dict[str, Any]:
+    scores = score_table(outputs, model.description, model.name)
+    columns = Scored.arrays(examples.index) | Scored.arrays(scores) | {"row": np.arange(len(test)), "test": test}
+    rows = Scored(columns, outputs.logits, model.description, examples.flux_views)
+    scored = rows.where(~np.isnan(rows["p_planet"]))
+    if not len(scored.labelled):
+        raise TessvetError(f"the model {model.name} can score none of the labelled TCEs")
+    injected = [body for bodies in (sources.truth or {}).values() for body in bodies]
+    sections = [*_sections(scored), *population_sections(rows, injected)]
+    files = evaluation_files(sections, model.name)
+    metrics = {f"{s.name}/{name}": value for s in sections for name, value in s.metrics.items() if np.isfinite(value)}
+    headlines = [section.headline for section in sections if section.headline]
+    result = {"metrics": metrics, "headlines": headlines, **_for_the_kfp_ui(scored.labelled), "files": list(files)}
+    stale = _earlier_files(out) - files.keys()
+    # Until the last line, the record only claims the files, so that a run cut short is redone and may overwrite them.
+    storage.remove(storage.join(out, RESULT_FILE))
+    storage.write_json(storage.join(out, f"_{RESULT_FILE}"), {"files": [*files, *stale]})
+    for name in stale:
+        storage.remove(storage.join(out, name))
+    for name, data in files.items():
+        storage.write_bytes(storage.join(out, name), data)
+    storage.write_json(storage.join(out, RESULT_FILE), result)
+    storage.remove(storage.join(out, f"_{RESULT_FILE}"))
+    return result | {"report": storage.join(out, PAGE_FILE)}
+
+
+def _sections(rows: Scored) -> Iterator[Section]:
+    labelled, calibration = rows.labelled, {}
+    with_curve = labelled.where(~np.isnan(labelled["p_planet_light_curve"]))
+    for name, simulated in (("simulated", True), ("real", False)):
+        title, own = f"{name.capitalize()} light curves", with_curve.where(with_curve["simulated"] == simulated)
+        folds, test = own.where(~own["test"]), own.where(own["test"])
+        if simulated and folds.has_both_sides and test.has_both_sides:
+            yield from network_sections(folds, name, f"{title}, out of fold")
+            yield from network_sections(test, f"{name}-test", f"{title}, test set", with_figures=False)
+            yield roc_section(test, f"{name}-test", f"{title}, test set")
+        elif own.has_both_sides:
+            yield from network_sections(own, name, title)
+            yield roc_section(own, name, title)
+        if own.has_both_sides:
+            calibration[title] = (own.is_planet, own["p_planet_light_curve"])
+    if len(real := rows.where(~rows["simulated"])):
+        yield from real_sections(real)
+        if (with_table := real.where(~np.isnan(real["p_planet_table"])).labelled).has_both_sides:
+            calibration["Real tables"] = (with_table.is_planet, with_table["p_planet_table"])
+    if calibration:
+        note = "A calibrated model's scores hold in a real sector's mix. A set richer in planets lies above the line."
+        yield Section("reliability", "Reliability", note, figure=figures.reliability_figure(calibration))
+    shown = real if real["has_views"].any() else rows
+    if shown["has_views"].any():
+        yield gallery(shown.where(shown["has_views"]))
+
+
+def _for_the_kfp_ui(rows: Scored) -> dict[str, Any]:
+    """On the test set, if there is one. The confusion is that of the finest network, if it scored every row."""
+    if (test := rows.where(rows["test"])).has_both_sides:
+        rows = test
+    curve = [np.zeros(0)] * 3
+    if rows.has_both_sides:
+        curve = roc_curve(rows.is_planet, rows["p_planet"])
+    kept = np.unique(np.linspace(0, len(curve[0]) - 1, min(len(curve[0]), MAX_ROC_POINTS)).astype(int))
+    if np.isnan(rows["p_planet_light_curve"]).any():
+        classes, predicted = 2, (rows["predicted_class"] != "planet").astype(int)
+    else:
+        classes = rows.description.class_counts[-1]
+        predicted = class_shares(rows, classes).argmax(1)
+    names = ("fpr", "tpr", "thresholds")
+    return {
+        "roc": {name: values[kept].clip(0, 1).tolist() for name, values in zip(names, curve, strict=True)},
+        "confusion": {
+            "classes": list(CLASS_SETS[classes]),
+            "matrix": confusion(rows.targets(classes), predicted, classes).tolist(),
+        },
+    }
+
+
+def _earlier_files(out: str) -> set[str]:
+    """Refuse a folder that holds anything but an evaluation."""
+    records = {RESULT_FILE, f"_{RESULT_FILE}"}
+    ours = {name for record in records for name in storage.read_record(storage.join(out, record)).get("files", [])}
+    present = set(storage.list_names(out))
+    if present - ours - (records if ours else set()):
+        raise TessvetError(f"{out} holds files that are not an evaluation's; give an empty folder")
+    return ours & present

@@ -1,0 +1,155 @@
+"""Labelled examples for training and evaluation: views from files or from storage, in one table."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from tessvet import storage
+from tessvet.core.arrays import FloatArray, IntArray
+from tessvet.core.orbits import Body
+from tessvet.core.tables import conform
+from tessvet.core.vocabulary import TRAINING_LABELS
+from tessvet.errors import InputError, TessvetError
+from tessvet.labels.sources import LABELS_SCHEMA, LabelSources, label_tces
+from tessvet.labels.user import read_user_labels
+from tessvet.models.cnn.settings import NetworkSettings
+from tessvet.models.ensemble import stars_of
+from tessvet.models.inputs import NetworkInputs, is_filled, network_inputs
+from tessvet.schema import FLAG, INTEGER, column
+from tessvet.spoc.known_lists import read_known
+from tessvet.spoc.truth import read_truth
+from tessvet.stages.classify.find_inputs import read_input, read_table_file
+from tessvet.stages.classify.plan import Plan
+from tessvet.stages.classify.shards import stored_views_schema
+from tessvet.views.recipe import ViewRecipe
+from tessvet.views.table import PLAN_FIELDS, recipe_of, views_schema
+
+ROWS_PER_BATCH = 2048
+NEAR_MISS_CHOICES = ("noise", "count", "leave_out")
+_ADDED = [
+    column("star", INTEGER, "The star that splits go by"),
+    column("has_views", FLAG, "Whether there is a light curve"),
+    column("has_table", FLAG, "Whether there are a TCE table's diagnostics"),
+]
+# All but the series.
+INDEX_COLUMNS = [f.name for f in (*PLAN_FIELDS, *LABELS_SCHEMA, *_ADDED) if not pa.types.is_list(f.type)]
+log = logging.getLogger("tessvet")
+
+
+@dataclass(frozen=True, slots=True)
+class Examples:
+    """A stored table of views with labels. `index` is all of it but the series, which are read piece by piece."""
+
+    uri: str
+    index: pa.Table
+    recipe: ViewRecipe
+
+    @classmethod
+    def open(cls, uri: str) -> "Examples":
+        with storage.open_read(uri) as stream:
+            file = pq.ParquetFile(stream)
+            return cls(uri, file.read(INDEX_COLUMNS), recipe_of(file.schema_arrow))
+
+    def values(self, name: str, missing: object) -> np.ndarray:
+        return np.asarray(pc.fill_null(self.index[name], missing))
+
+    def batches(self, columns: Sequence[str] | None = None) -> Iterator[pa.Table]:
+        return _batches(self.uri, columns)
+
+    def flux_views(self, rows: IntArray) -> list[tuple[FloatArray, FloatArray]]:
+        """The global and the local flux of a few rows."""
+        found, start = {}, 0
+        for batch in self.batches(["global_flux", "local_flux"]):
+            for row in rows[(rows >= start) & (rows < start + len(batch))].tolist():
+                found[row] = (np.array(batch[0][row - start].as_py()), np.array(batch[1][row - start].as_py()))
+            start += len(batch)
+        return [found[row] for row in rows.tolist()]
+
+    def network_inputs(self, settings: NetworkSettings) -> NetworkInputs:
+        """Of the rows that have views, in order."""
+        inputs, start = NetworkInputs.empty(int(self.values("has_views", False).sum()), settings), 0
+        for batch in self.batches([*settings.views, "scalars"]):
+            piece = network_inputs(batch.filter(is_filled(batch, "scalars")), settings, self.recipe.scalars)
+            for whole, part in zip(inputs, piece, strict=True):
+                whole[start : start + len(part)] = part
+            start += len(piece.scalars)
+        return inputs
+
+
+def read_label_sources(plan: Plan, known: Sequence[str], labels: Sequence[str]) -> LabelSources:
+    truth: dict[int, list[Body]] = defaultdict(list)
+    for file in plan.of_kind("truth"):
+        for tic_id, body in read_truth(read_input(file), file.name):
+            truth[tic_id].append(body)
+    return LabelSources(
+        truth if plan.of_kind("truth") else None,
+        [read_known(*read_table_file(uri)) for uri in known],
+        [read_user_labels(*read_table_file(uri)) for uri in labels],
+    )
+
+
+def stored_views(plan: Plan, recipe: ViewRecipe) -> list[str]:
+    """The inputs' files of views of this recipe. A folder whose views are all of other recipes is an error."""
+    by_folder: dict[str, dict[str, ViewRecipe]] = defaultdict(dict)
+    for file in plan.of_kind("views"):
+        if schema := stored_views_schema(file.uri):
+            by_folder[file.uri.removesuffix(file.name)][file.uri] = recipe_of(schema)
+        elif file.name.startswith("views-"):
+            raise InputError(file.uri, "is damaged, or is not a table of views")
+    for folder, recipes in by_folder.items():
+        if recipe not in recipes.values():
+            others = ", ".join(sorted({other.name for other in recipes.values()}))
+            raise TessvetError(f"{folder} holds views of the kind {others}, and this model takes {recipe.name}")
+    return [uri for recipes in by_folder.values() for uri, its_recipe in recipes.items() if its_recipe == recipe]
+
+
+def write_examples(
+    uris: Sequence[str], recipe: ViewRecipe, sources: LabelSources, out: str, *, near_misses: str = "noise"
+) -> Examples:
+    """Every TCE that a model could score, once. One with no usable label is kept, for evaluation's lists."""
+    schema = views_schema(recipe, plots=False, extra=[*LABELS_SCHEMA, *_ADDED])
+    seen: set[tuple[object, ...]] = set()
+    unreadable = []
+    with storage.table_writer(out, schema) as writer:
+        for views in (batch for uri in uris for batch in _batches(uri, None)):
+            unreadable += views["reason"].filter(pc.equal(views["status"], "unreadable")).to_pylist()
+            keep = is_filled(views, "scalars") | is_filled(views, "table_features")
+            keys = zip(*(views[name].to_pylist() for name in ("tce_id", "simulated", "host_tic_id")), strict=True)
+            for row, key in enumerate(keys):
+                keep[row] &= key not in seen
+                seen.update([key] if keep[row] else [])
+            if keep.any():
+                writer.write_table(conform(_labelled(views.filter(keep), sources, near_misses), schema))
+    if unreadable:
+        log.warning("%d inputs could not be read, such as %s", len(unreadable), unreadable[0])
+    examples = Examples.open(out)
+    if sources.user and "user" not in examples.index["label_source"].to_pylist():
+        raise TessvetError("no line of the labels file names a TCE in the inputs")
+    if not np.isin(examples.values("label", ""), TRAINING_LABELS).any():
+        raise TessvetError(
+            f"none of the {len(examples.index):,} TCEs has a label; simulations need their truth tables among the "
+            "inputs, and real data needs --known with a TOI list, or --labels"
+        )
+    return examples
+
+
+def _labelled(views: pa.Table, sources: LabelSources, near_misses: str) -> pa.Table:
+    labels = label_tces(views, sources)
+    columns = {name: table[name] for table in (views, labels) for name in table.column_names}
+    if near_misses != "noise":
+        instead = labels["near_miss_of"] if near_misses == "count" else "unclear"
+        columns["label"] = pc.if_else(pc.is_valid(labels["near_miss_of"]), instead, labels["label"])
+    filled = {"has_views": is_filled(views, "scalars"), "has_table": is_filled(views, "table_features")}
+    return pa.table(columns | filled | {"star": stars_of(views)})
+
+
+def _batches(uri: str, columns: Sequence[str] | None) -> Iterator[pa.Table]:
+    with storage.open_read(uri) as stream:
+        for batch in pq.ParquetFile(stream).iter_batches(ROWS_PER_BATCH, columns=columns):
+            yield pa.Table.from_batches([batch])

@@ -1,0 +1,1 @@
+"""The scheduled job: a catalogue for every search run that is due."""

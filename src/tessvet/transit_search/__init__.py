@@ -1,0 +1,1 @@
+"""Find transit signals in a light curve, with no ephemeris given."""

@@ -1,0 +1,87 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tessvet.core.limits import MAX_TABLE_CELLS, MAX_TABLE_ROWS
+from tessvet.errors import InputError
+from tessvet.spoc.text_table import TIC_NAMES, read_text_table
+
+NEEDS = (TIC_NAMES, ("value",))
+
+
+def read(text):
+    return read_text_table(text.encode(), "x.csv", NEEDS)
+
+
+@given(
+    rows=st.lists(st.tuples(st.integers(1, 10**11), st.floats(-1e7, 1e7)), min_size=1, max_size=6),
+    marks=st.sampled_from([",.", ";.", ";,", "\t.", "\t,", "|."]),
+    newline=st.sampled_from(["\n", "\r\n", "\r"]),
+    title=st.sampled_from(["", "\ufeff", "Stars and values of 2026\n\n", "# tic numbers\n"]),
+    case=st.sampled_from([str.lower, str.upper, str.title]),
+    space=st.sampled_from(["", " ", "\N{NO-BREAK SPACE}"]),
+    prefix=st.sampled_from(["", "TIC ", "tic", "00"]),
+    empty_rows=st.booleans(),
+)
+def test_a_table_survives_any_way_of_saving_it(rows, marks, newline, title, case, space, prefix, empty_rows):
+    separator, decimal_mark = marks
+    lines = [[case("tic id"), case("value")]]
+    for tic_id, value in rows:
+        lines += [[f"{prefix}{tic_id}", f"{value:.5f}".replace(".", decimal_mark)], *[["", ""]] * empty_rows]
+    text = title + "\n".join(separator.join(space + cell + space for cell in line) for line in lines)
+    sheet = read(text.replace("\n", newline))
+    assert sheet.tic_ids().tolist() == [tic_id for tic_id, _ in rows]
+    np.testing.assert_allclose(sheet.numbers("value"), [value for _, value in rows], atol=1e-5, rtol=0)
+
+
+@pytest.mark.parametrize(
+    ("cell", "other_cell", "value"),
+    [
+        ("1,326", "0,5", 1.326),
+        ("1.326", "0,5", 1326),
+        ("1,326", "0.5", 1326),
+        ("1.326", "0.5", 1.326),
+        ("2.458.326,75", "1", 2458326.75),
+        ("2,458,326.75", "1", 2458326.75),
+        ("2 458 326,75", "1", 2458326.75),
+        ("\N{MINUS SIGN}1,5E-03", "1", -0.0015),
+        ("#N/A", "1", np.nan),
+    ],
+)
+def test_a_number_is_read_by_the_marks_that_the_table_uses(cell, other_cell, value):
+    np.testing.assert_equal(read(f"tic;value;other\n1;{cell};{other_cell}\n").numbers("value"), [value])
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "is empty"),
+        ("tic;value\n1;1,326\n", "line 2: '1,326' may have a decimal comma or a thousands mark"),
+        ("tic,value\n1,3,5\n", "line 2: has 3 cells, and the header 2"),
+        ("Title\n\ntic,value\n1,2\n\n# note\n2,x\n", "line 7: value is 'x'"),
+        ("tic,value,Value\n1,2,3\n", "two columns are called value"),
+        ("tic,period\n1,2\n", "no header line with a column called value"),
+        ("tic,value\n1,2\n".encode("utf-16-le").decode(), "not UTF-8"),
+    ],
+)
+def test_a_fault_is_named(text, cause):
+    with pytest.raises(InputError, match=f"x.csv: .*{cause}"):
+        read(text).numbers("value")
+
+
+def test_where_a_table_mixes_marks_a_column_follows_its_own():
+    assert read("tic;value;other\n1;218,523;1.5e-9\n2;3,5;2.5\n").numbers("value").tolist() == [218.523, 3.5]
+
+
+def test_two_tables_pasted_together():
+    assert read("tic,value\n1,2\ntic,value\n3,4\n").numbers("value").tolist() == [2, 4]
+
+
+@pytest.mark.parametrize(
+    ("piece", "count", "cause"),
+    [("1,2\n", MAX_TABLE_ROWS, "rows"), ("1,2\r", MAX_TABLE_ROWS, "rows"), (",", MAX_TABLE_CELLS, "cells")],
+)
+def test_a_table_past_a_limit_is_refused(piece, count, cause):
+    with pytest.raises(InputError, match=f"has more than {count:,} {cause}"):
+        read("tic,value\n" + piece * (count + 1000))
