@@ -14,10 +14,7 @@ def plan_sector(
     """List the files, read the tables, and pin the model."""
     from tessvet.stages.classify.pipeline_steps import begin_sector
 
-    begun = begin_sector(
-        store, paths, candidates=candidates, known=known, out=out, model=model, shard_count=shard_count
-    )
-    return begun["work"], begun["out"], begun["model"], begun["shards"]
+    return begin_sector(store, paths, candidates=candidates, known=known, out=out, model=model, shard_count=shard_count)
 
 
 @component

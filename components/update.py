@@ -1,4 +1,4 @@
-"""The steps of the scheduled update. `tessvet.stages.update` gives their order."""
+"""The steps of the scheduled update. `tessvet.stages.update.steps` gives their order."""
 
 from typing import NamedTuple
 
@@ -20,11 +20,11 @@ def begin_update(
     attempts: int,
     archive: str,
     bucket_endpoint: str,
-) -> NamedTuple("Begun", tick=str, due_count=int, fetch_shards=list[str], shards=list[str]):  # type: ignore[valid-type]
+) -> NamedTuple("Begun", update_id=str, due_count=int, fetch_shards=list[str], shards=list[str]):  # type: ignore[valid-type]
     """Find the search runs that are due, and pin the model."""
     from tessvet.stages.update import steps as update
 
-    begun = update.begin_update(
+    return update.begin_update(
         store,
         model=model,
         since=since,
@@ -37,38 +37,37 @@ def begin_update(
         archive=archive,
         bucket_endpoint=bucket_endpoint,
     )
-    return begun["tick"], begun["due_count"], begun["fetch_shards"], begun["shards"]
 
 
 @component
-def fetch_shard(store: str, tick: str, shard: str) -> None:
+def fetch_shard(store: str, update_id: str, shard: str) -> None:
     """Download one shard's stars."""
     import logging
 
     from tessvet.stages.update import steps as update
 
     logging.getLogger("httpx").setLevel(logging.WARNING)  # or it logs each of thousands of requests
-    update.fetch_shard(store, tick, int(shard))
+    update.fetch_shard(store, update_id, int(shard))
 
 
 @component
-def plan_update(store: str, tick: str) -> None:
-    """Match TCEs to the files that came."""
+def plan_update(store: str, update_id: str) -> None:
+    """Match each run's TCEs to the fetched files."""
     from tessvet.stages.update import steps as update
 
-    update.plan_update(store, tick)
+    update.plan_update(store, update_id)
 
 
 @component
-def preprocess_update_shard(store: str, tick: str, shard: str) -> None:
+def preprocess_update_shard(store: str, update_id: str, shard: str) -> None:
     """Make the views of one shard's stars."""
     from tessvet.stages.update import steps as update
 
-    update.preprocess_update_shard(store, tick, int(shard))
+    update.preprocess_update_shard(store, update_id, int(shard))
 
 
 @component
-def finish_update(store: str, tick: str, summary: Output[Markdown], counts: Output[Metrics]) -> NamedTuple(  # type: ignore[valid-type]
+def finish_update(store: str, update_id: str, summary: Output[Markdown], counts: Output[Metrics]) -> NamedTuple(  # type: ignore[valid-type]
     "Finished", outcome=str, reasons=str
 ):
     """Score, publish the catalogues and say how each search run ended."""
@@ -76,18 +75,21 @@ def finish_update(store: str, tick: str, summary: Output[Markdown], counts: Outp
     import textwrap
     from pathlib import Path
 
+    from tessvet.stages.records import Outcome
     from tessvet.stages.update import steps as update
+    from tessvet.storage import as_json
 
-    facts = update.finish_update(store, tick)
+    finished = update.finish_update(store, update_id)
     # An indented block, in which the archive's words are not read as Markdown.
-    Path(summary.path).write_text(f"# {facts['outcome']}\n\n{textwrap.indent(json.dumps(facts, indent=2), '    ')}\n")
+    block = textwrap.indent(json.dumps(as_json(finished), indent=2), "    ")
+    Path(summary.path).write_text(f"# {finished.outcome}\n\n{block}\n")
     for name in ("tces", "likely_planets", "new_candidates", "unreadable"):
-        counts.log_metric(name, sum(result.get(name, 0) for result in facts["runs"].values()))
-    reasons = [f"{run}: {result['reason']}" for run, result in facts["runs"].items() if result["outcome"] == "failed"]
-    return facts["outcome"], textwrap.shorten("; ".join(reasons), 2000)
+        counts.log_metric(name, sum(getattr(result, name) for result in finished.published))
+    reasons = [f"{run}: {result.reason}" for run, result in finished.runs.items() if result.outcome is Outcome.FAILED]
+    return finished.outcome.value, textwrap.shorten("; ".join(reasons), 2000)
 
 
 @component
 def fail(reasons: str) -> None:
-    """Turn the run red. It is a step of its own because a step that fails loses its artifacts."""
+    """Fail the pipeline's run. It is a step of its own because a step that fails loses its artifacts."""
     raise SystemExit(reasons)

@@ -6,8 +6,10 @@ from typing import Any
 import yaml
 
 COMPILED = Path(__file__).parent / "compiled"
+# A mapping in KFP's YAML, or the arguments of a pipeline.
+KfpMapping = dict[str, Any]
 
 
-def read_compiled(name: str) -> list[dict[str, Any]]:
-    """A pipeline's two documents: its graph, and what its tasks ask of Kubernetes."""
+def read_compiled(name: str) -> list[KfpMapping]:
+    """Read a pipeline's two YAML documents: its graph, and what its tasks ask of Kubernetes."""
     return list(yaml.load_all((COMPILED / f"{name}.yaml").read_text(), yaml.CSafeLoader))

@@ -3,20 +3,23 @@
 import argparse
 import json
 import os
-import re
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
+from rich.text import Text
+
+from pipelines import KfpMapping
+from pipelines.local import finished_tasks
 from tessvet import storage
 from tessvet.cli.classify import print_catalogue
 from tessvet.stages.simulate import SimulationSettings, simulate_shard
 
 SHARDS = 2  # as many as kfp.local runs at a time
 LOG_LINES_SHOWN = 40
-NEWS = re.compile(r"Task '([\w-]+)' finished with status SUCCESS|INFO\]: ([\w -]+: (?:epoch )?\d+ of \d+)")
+POLL_SECONDS = 0.5
 
 
 def demo(folder: Path, training_stars: int, sector_stars: int, epochs: int) -> None:
@@ -39,25 +42,27 @@ def demo(folder: Path, training_stars: int, sector_stars: int, epochs: int) -> N
     print("These stars are simulated, and so is all that this model has seen. `tessvet classify` uses a better one.")
 
 
-def _run(pipeline: str, arguments: dict[str, Any], folder: Path) -> str:
-    """Shows progress and each task as it ends, keeps the rest in a log, and returns the pipeline's output."""
+def _run(pipeline: str, arguments: KfpMapping, folder: Path) -> str:
+    """Run a pipeline and return its output. Prints each task as it ends, and keeps KFP's own text in a log."""
+    artifacts, output, log = folder / "artifacts", folder / f"{pipeline}.output", folder / f"{pipeline}.log"
     command = [sys.executable, "-m", "pipelines.local", pipeline, json.dumps(arguments)]
-    command += ["--artifacts", str(folder / "artifacts")]
+    command += ["--artifacts", str(artifacts), "--output-file", str(output)]
     # With the user's own MLflow server, a demonstration's model could become its champion.
     variables = os.environ | {"MLFLOW_TRACKING_URI": "", "PYTHONUNBUFFERED": "1"}
-    log, started = folder / f"{pipeline}.log", time.monotonic()
-    with (
-        log.open("w", buffering=1) as file,
-        subprocess.Popen(command, env=variables, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as run,
-    ):
-        for coloured in run.stdout or ():
-            file.write(line := re.sub(r"\x1b\[\d*m", "", coloured))
-            if news := NEWS.search(line):
-                print(f"    {time.monotonic() - started:4.0f} s  {news[1] or news[2]}", flush=True)
-    lines = log.read_text().splitlines()
+    shown, started = set(finished_tasks(artifacts)), time.monotonic()
+    with log.open("w") as file, subprocess.Popen(command, env=variables, stdout=file, stderr=subprocess.STDOUT) as run:
+        while run.returncode is None:
+            with suppress(subprocess.TimeoutExpired):
+                run.wait(POLL_SECONDS)
+            for task in finished_tasks(artifacts):
+                if task not in shown:
+                    shown.add(task)
+                    print(f"    {time.monotonic() - started:4.0f} s  {task.name}", flush=True)
+    log.write_text(uncoloured := Text.from_ansi(log.read_text()).plain)
     if run.returncode:
-        sys.exit("\n".join([*lines[-LOG_LINES_SHOWN:], f"The {pipeline} pipeline failed; its log is {log}"]))
-    return lines[-1]
+        last_lines = uncoloured.splitlines()[-LOG_LINES_SHOWN:]
+        sys.exit("\n".join([*last_lines, f"The {pipeline} pipeline failed; its log is {log}"]))
+    return output.read_text()
 
 
 if __name__ == "__main__":

@@ -8,24 +8,23 @@ import json
 import sys
 import warnings
 from pathlib import Path
-from typing import Any
 
 import yaml
 from kfp import components, local
 
-from pipelines import COMPILED, read_compiled
+from pipelines import COMPILED, KfpMapping, read_compiled
 
 
-def run_pipeline(documents: list[dict[str, Any]], arguments: dict[str, Any], artifacts: Path) -> str:
-    """Returns the pipeline's output. After a parallel loop, KFP leaves `print` and the root logger patched."""
+def run_pipeline(documents: list[KfpMapping], arguments: KfpMapping, artifacts: Path) -> str:
+    """Run a pipeline and return its output. After a parallel loop, KFP leaves `print` and the root logger patched."""
     warnings.filterwarnings("ignore", "You may be attemping to run a task that uses custom or non-Python base image")
     warnings.filterwarnings("ignore", ".* no effect in the current local runner")
     local.init(runner=local.SubprocessRunner(use_venv=False), pipeline_root=str(artifacts.resolve()))
     return str(components.load_component_from_text(yaml.safe_dump_all(documents))(**arguments).output)
 
 
-def for_this_machine(name: str) -> list[dict[str, Any]]:
-    """Nothing pre-empts a process here, so retries would only hold a message back for minutes."""
+def for_this_machine(name: str) -> list[KfpMapping]:
+    """Read a compiled pipeline without its retries, which here would only hold an error back for minutes."""
     spec, platform = read_compiled(name)
     for graph in [spec["root"], *spec["components"].values()]:
         for task in graph.get("dag", {}).get("tasks", {}).values():
@@ -37,16 +36,25 @@ def for_this_machine(name: str) -> list[dict[str, Any]]:
     return [spec, platform]
 
 
+def finished_tasks(artifacts: Path) -> list[Path]:
+    """The folder of each task that has succeeded, oldest first. KFP writes a task's outputs there as it ends."""
+    outputs = sorted(artifacts.rglob("executor_output.json"), key=lambda path: path.stat().st_mtime_ns)
+    return [path.parent for path in outputs]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("pipeline", choices=sorted(path.stem for path in COMPILED.glob("*.yaml")))
     parser.add_argument("arguments", type=json.loads, help="the form's fields, as a JSON object")
     parser.add_argument("--artifacts", type=Path, default="local_outputs", help="the folder for what the UI would show")
+    parser.add_argument("--output-file", type=Path, help="also write the pipeline's output to this file")
     options = parser.parse_args()
     try:
         output = run_pipeline(for_this_machine(options.pipeline), options.arguments, options.artifacts)
     except (RuntimeError, TypeError) as error:  # a task failed, and has said why; or a field is wrong
         sys.exit(str(error))
+    if options.output_file:
+        options.output_file.write_text(output)
     sys.stdout.write(f"\n{output}\n")
 
 

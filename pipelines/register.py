@@ -1,5 +1,6 @@
-"""What the registration Job runs. Safe to repeat: python -m pipelines.register
+"""Register the first champion, the pipelines and the schedule. Safe to repeat: python -m pipelines.register
 
+The registration Job runs this.
 It reads KF_PIPELINES_ENDPOINT, MLFLOW_TRACKING_URI, the AWS_ variables and those of `pipelines.settings`.
 """
 
@@ -12,6 +13,7 @@ from typing import Any
 import kfp
 import yaml
 
+from pipelines import KfpMapping
 from pipelines.settings import Deployment
 from tessvet import __version__, storage
 from tessvet.errors import TessvetError, UsageError
@@ -25,8 +27,8 @@ def register_pipelines(client: kfp.Client, deployment: Deployment) -> None:
     _schedule(client, deployment, versions["update"])
 
 
-def _upload(client: kfp.Client, documents: list[dict[str, Any]]) -> Any:
-    """A version is named after its content, so that the same one is never uploaded twice."""
+def _upload(client: kfp.Client, documents: list[KfpMapping]) -> Any:
+    """Upload a pipeline and return its version, which is named after its content so that none is uploaded twice."""
     info = documents[0]["pipelineInfo"]
     name = f"{info['name']}-{__version__}-{storage.fingerprint(documents)[:8]}"
     with tempfile.NamedTemporaryFile("w", suffix=".yaml") as file:
@@ -39,7 +41,10 @@ def _upload(client: kfp.Client, documents: list[dict[str, Any]]) -> Any:
 
 
 def _schedule(client: kfp.Client, deployment: Deployment, version: Any) -> None:
-    """KFP cannot change a recurring run. The new one comes first, so that a refusal leaves the old one running."""
+    """Create the recurring update, or replace one that differs, since KFP cannot change a recurring run.
+
+    The new one comes first, so that a refusal leaves the old one running.
+    """
     experiment_id = client.create_experiment(EXPERIMENT).experiment_id
     old = client.list_recurring_runs(experiment_id=experiment_id, filter=_named(SCHEDULE), page_size=100).recurring_runs
     old = old or []

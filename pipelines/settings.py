@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from components import CUDA_SUFFIX, IMAGE
-from pipelines import COMPILED, read_compiled
+from pipelines import COMPILED, KfpMapping, read_compiled
 from tessvet.archive.settings import ArchiveSettings
-from tessvet.core.limits import MAX_PODS_IN_A_LOOP
 from tessvet.errors import UsageError
+from tessvet.stages.sharding import check_shard_count
 
 PREFIX = "TESSVET_"
 _TYPES = {"BOOLEAN": (bool,), "NUMBER_INTEGER": (int,), "NUMBER_DOUBLE": (int, float), "LIST": (list,)}
@@ -19,15 +19,15 @@ _EXAMPLES = {"BOOLEAN": "true or false", "NUMBER_INTEGER": "4", "NUMBER_DOUBLE":
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Deployment:
-    """`pipelines` holds the YAML documents of each pipeline, with this deployment's image and defaults."""
+    """What to register: the schedule, its account, and each pipeline's YAML with this image and these defaults."""
 
     cron: str
     service_account: str
-    pipelines: dict[str, list[dict[str, Any]]]
+    pipelines: dict[str, list[KfpMapping]]
 
     @classmethod
     def from_variables(cls, variables: Mapping[str, str]) -> Self:
-        """TESSVET_SHARD_COUNT becomes the default of `shard_count` in every pipeline that has it, and so on."""
+        """Read the TESSVET_ variables. TESSVET_SHARD_COUNT becomes each pipeline's default `shard_count`, and so on."""
         given = {
             name.removeprefix(PREFIX).lower(): text.strip()
             for name, text in variables.items()
@@ -56,8 +56,8 @@ class Deployment:
         _check_update(deployment.defaults("update"))
         return deployment
 
-    def defaults(self, pipeline: str) -> dict[str, Any]:
-        """The YAML holds every number as a float."""
+    def defaults(self, pipeline: str) -> KfpMapping:
+        """A pipeline's default arguments, with integers restored: the YAML holds every number as a float."""
         return {
             name: int(field["defaultValue"]) if field["parameterType"] == "NUMBER_INTEGER" else field["defaultValue"]
             for name, field in _form(self.pipelines[pipeline]).items()
@@ -65,7 +65,7 @@ class Deployment:
         }
 
 
-def _form(documents: list[dict[str, Any]]) -> dict[str, dict[str, Any]]:
+def _form(documents: list[KfpMapping]) -> dict[str, KfpMapping]:
     return dict(documents[0]["root"]["inputDefinitions"]["parameters"])
 
 
@@ -86,8 +86,8 @@ def _value(name: str, text: str, kind: str) -> Any:
     )
 
 
-def _check_update(defaults: Mapping[str, Any]) -> None:
-    """A slip should stop the deployment, which someone watches, and not each scheduled run."""
+def _check_update(defaults: KfpMapping) -> None:
+    """Check the update's defaults, so that a slip stops the deployment, which is watched, and not each later run."""
     ArchiveSettings(
         url=defaults["archive"] or None,
         bucket_endpoint=defaults["bucket_endpoint"] or None,
@@ -95,8 +95,7 @@ def _check_update(defaults: Mapping[str, Any]) -> None:
         timeout_seconds=defaults["timeout"],
         attempts=defaults["attempts"],
     )
-    if not 1 <= defaults["shard_count"] <= MAX_PODS_IN_A_LOOP:
-        raise UsageError(f"TESSVET_SHARD_COUNT must be from 1 to {MAX_PODS_IN_A_LOOP}")
+    check_shard_count(defaults["shard_count"], name=f"{PREFIX}SHARD_COUNT")
     if "://" not in defaults["store"]:
         raise UsageError(
             f"TESSVET_STORE is {defaults['store']!r}; pods share no folder, so it needs s3://BUCKET/PREFIX"

@@ -9,24 +9,27 @@ from kfp import dsl
 from components import update as steps
 from pipelines.pods import CHAMPION, DEFAULT_STORE, SHARD, SMALL, WHOLE_RUN, pod
 from tessvet.archive.settings import DEFAULT_ATTEMPTS, DEFAULT_CONNECTIONS, DEFAULT_TIMEOUT_SECONDS
+from tessvet.stages.records import Outcome
 from tessvet.stages.update.steps import KEEP_ALL
 
 
 # These two are pipelines of their own: a task cannot wait for one that is inside a condition, and kfp.local takes a
 # condition on a task's named output for false.
 @dsl.pipeline(name="fetch-and-preprocess")
-def fetch_and_preprocess(store: str, tick: str, due_count: int, fetch_shards: list[str], shards: list[str]) -> None:
+def fetch_and_preprocess(
+    store: str, update_id: str, due_count: int, fetch_shards: list[str], shards: list[str]
+) -> None:
     with dsl.If(due_count > 0, name="something-is-due"):
         with dsl.ParallelFor(fetch_shards, name="each-fetch-shard") as shard:
-            fetched = pod(steps.fetch_shard(store=store, tick=tick, shard=shard), SMALL)
-        planned = pod(steps.plan_update(store=store, tick=tick), WHOLE_RUN).after(fetched)
+            fetched = pod(steps.fetch_shard(store=store, update_id=update_id, shard=shard), SMALL)
+        planned = pod(steps.plan_update(store=store, update_id=update_id), WHOLE_RUN).after(fetched)
         with dsl.ParallelFor(shards, name="each-shard") as shard:
-            pod(steps.preprocess_update_shard(store=store, tick=tick, shard=shard), SHARD).after(planned)
+            pod(steps.preprocess_update_shard(store=store, update_id=update_id, shard=shard), SHARD).after(planned)
 
 
 @dsl.pipeline(name="fail-if-a-search-run-did")
 def fail_if_a_search_run_did(outcome: str, reasons: str) -> None:
-    with dsl.If(outcome == "failed", name="a-search-run-failed"):
+    with dsl.If(outcome == Outcome.FAILED.value, name="a-search-run-failed"):
         pod(steps.fail(reasons=reasons), replace(SMALL, retries=0))
 
 
@@ -77,7 +80,7 @@ def update(
     )
     pod(begun, SMALL)
     prepared = fetch_and_preprocess(store=store, **begun.outputs).set_caching_options(False)
-    finished = pod(steps.finish_update(store=store, tick=begun.outputs["tick"]), WHOLE_RUN).after(prepared)
+    finished = pod(steps.finish_update(store=store, update_id=begun.outputs["update_id"]), WHOLE_RUN).after(prepared)
     outcome: str = finished.outputs["outcome"]
     fail_if_a_search_run_did(outcome=outcome, reasons=finished.outputs["reasons"]).set_caching_options(False)
     return outcome

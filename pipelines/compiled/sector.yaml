@@ -185,10 +185,8 @@ deploymentSpec:
           Planned\", work=str, out=str, model=str, shards=list[str]):  # type: ignore[valid-type]\n\
           \    \"\"\"List the files, read the tables, and pin the model.\"\"\"\n \
           \   from tessvet.stages.classify.pipeline_steps import begin_sector\n\n\
-          \    begun = begin_sector(\n        store, paths, candidates=candidates,\
-          \ known=known, out=out, model=model, shard_count=shard_count\n    )\n  \
-          \  return begun[\"work\"], begun[\"out\"], begun[\"model\"], begun[\"shards\"\
-          ]\n\n"
+          \    return begin_sector(store, paths, candidates=candidates, known=known,\
+          \ out=out, model=model, shard_count=shard_count)\n\n"
         image: localhost/tessvet:0.1.0
         resources:
           cpuLimit: 2.0

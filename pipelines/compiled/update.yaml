@@ -50,7 +50,7 @@ components:
           parameterType: LIST
         shards:
           parameterType: LIST
-        tick:
+        update_id:
           parameterType: STRING
   comp-condition-1:
     dag:
@@ -66,8 +66,8 @@ components:
                 componentInputParameter: pipelinechannel--fetch_shards
               pipelinechannel--store:
                 componentInputParameter: pipelinechannel--store
-              pipelinechannel--tick:
-                componentInputParameter: pipelinechannel--tick
+              pipelinechannel--update_id:
+                componentInputParameter: pipelinechannel--update_id
           parameterIterator:
             itemInput: pipelinechannel--fetch_shards-loop-item
             items:
@@ -87,8 +87,8 @@ components:
                 componentInputParameter: pipelinechannel--shards
               pipelinechannel--store:
                 componentInputParameter: pipelinechannel--store
-              pipelinechannel--tick:
-                componentInputParameter: pipelinechannel--tick
+              pipelinechannel--update_id:
+                componentInputParameter: pipelinechannel--update_id
           parameterIterator:
             itemInput: pipelinechannel--shards-loop-item
             items:
@@ -105,8 +105,8 @@ components:
             parameters:
               store:
                 componentInputParameter: pipelinechannel--store
-              tick:
-                componentInputParameter: pipelinechannel--tick
+              update_id:
+                componentInputParameter: pipelinechannel--update_id
           retryPolicy:
             backoffDuration: 10s
             backoffFactor: 2.0
@@ -124,7 +124,7 @@ components:
           parameterType: LIST
         pipelinechannel--store:
           parameterType: STRING
-        pipelinechannel--tick:
+        pipelinechannel--update_id:
           parameterType: STRING
   comp-condition-1-2:
     dag:
@@ -193,8 +193,8 @@ components:
                 componentInputParameter: shards
               pipelinechannel--store:
                 componentInputParameter: store
-              pipelinechannel--tick:
-                componentInputParameter: tick
+              pipelinechannel--update_id:
+                componentInputParameter: update_id
           taskInfo:
             name: something-is-due
           triggerPolicy:
@@ -210,7 +210,7 @@ components:
           parameterType: LIST
         store:
           parameterType: STRING
-        tick:
+        update_id:
           parameterType: STRING
   comp-fetch-shard:
     executorLabel: exec-fetch-shard
@@ -220,7 +220,7 @@ components:
           parameterType: STRING
         store:
           parameterType: STRING
-        tick:
+        update_id:
           parameterType: STRING
   comp-finish-update:
     executorLabel: exec-finish-update
@@ -228,7 +228,7 @@ components:
       parameters:
         store:
           parameterType: STRING
-        tick:
+        update_id:
           parameterType: STRING
     outputDefinitions:
       artifacts:
@@ -258,8 +258,8 @@ components:
                 componentInputParameter: pipelinechannel--fetch_shards-loop-item
               store:
                 componentInputParameter: pipelinechannel--store
-              tick:
-                componentInputParameter: pipelinechannel--tick
+              update_id:
+                componentInputParameter: pipelinechannel--update_id
           retryPolicy:
             backoffDuration: 10s
             backoffFactor: 2.0
@@ -277,7 +277,7 @@ components:
           parameterType: STRING
         pipelinechannel--store:
           parameterType: STRING
-        pipelinechannel--tick:
+        pipelinechannel--update_id:
           parameterType: STRING
   comp-for-loop-3:
     dag:
@@ -292,8 +292,8 @@ components:
                 componentInputParameter: pipelinechannel--shards-loop-item
               store:
                 componentInputParameter: pipelinechannel--store
-              tick:
-                componentInputParameter: pipelinechannel--tick
+              update_id:
+                componentInputParameter: pipelinechannel--update_id
           retryPolicy:
             backoffDuration: 10s
             backoffFactor: 2.0
@@ -311,7 +311,7 @@ components:
           parameterType: STRING
         pipelinechannel--store:
           parameterType: STRING
-        pipelinechannel--tick:
+        pipelinechannel--update_id:
           parameterType: STRING
   comp-plan-update:
     executorLabel: exec-plan-update
@@ -319,7 +319,7 @@ components:
       parameters:
         store:
           parameterType: STRING
-        tick:
+        update_id:
           parameterType: STRING
   comp-preprocess-update-shard:
     executorLabel: exec-preprocess-update-shard
@@ -329,7 +329,7 @@ components:
           parameterType: STRING
         store:
           parameterType: STRING
-        tick:
+        update_id:
           parameterType: STRING
 deploymentSpec:
   executors:
@@ -355,16 +355,15 @@ deploymentSpec:
           \ *\n\ndef begin_update(\n    store: str,\n    model: str,\n    since: int,\n\
           \    multi_sector: bool,\n    keep_raw_sectors: int,\n    shard_count: int,\n\
           \    connections: int,\n    timeout: float,\n    attempts: int,\n    archive:\
-          \ str,\n    bucket_endpoint: str,\n) -> NamedTuple(\"Begun\", tick=str,\
+          \ str,\n    bucket_endpoint: str,\n) -> NamedTuple(\"Begun\", update_id=str,\
           \ due_count=int, fetch_shards=list[str], shards=list[str]):  # type: ignore[valid-type]\n\
           \    \"\"\"Find the search runs that are due, and pin the model.\"\"\"\n\
-          \    from tessvet.stages.update import steps as update\n\n    begun = update.begin_update(\n\
+          \    from tessvet.stages.update import steps as update\n\n    return update.begin_update(\n\
           \        store,\n        model=model,\n        since=since,\n        multi_sector=multi_sector,\n\
           \        keep_raw_sectors=keep_raw_sectors,\n        shard_count=shard_count,\n\
           \        connections=connections,\n        timeout_seconds=timeout,\n  \
           \      attempts=attempts,\n        archive=archive,\n        bucket_endpoint=bucket_endpoint,\n\
-          \    )\n    return begun[\"tick\"], begun[\"due_count\"], begun[\"fetch_shards\"\
-          ], begun[\"shards\"]\n\n"
+          \    )\n\n"
         image: localhost/tessvet:0.1.0
         resources:
           cpuLimit: 1.0
@@ -394,9 +393,9 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef fail(reasons: str) -> None:\n    \"\"\"Turn the run red. It is\
-          \ a step of its own because a step that fails loses its artifacts.\"\"\"\
-          \n    raise SystemExit(reasons)\n\n"
+          \ *\n\ndef fail(reasons: str) -> None:\n    \"\"\"Fail the pipeline's run.\
+          \ It is a step of its own because a step that fails loses its artifacts.\"\
+          \"\"\n    raise SystemExit(reasons)\n\n"
         image: localhost/tessvet:0.1.0
         resources:
           cpuLimit: 1.0
@@ -426,11 +425,11 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef fetch_shard(store: str, tick: str, shard: str) -> None:\n   \
-          \ \"\"\"Download one shard's stars.\"\"\"\n    import logging\n\n    from\
-          \ tessvet.stages.update import steps as update\n\n    logging.getLogger(\"\
+          \ *\n\ndef fetch_shard(store: str, update_id: str, shard: str) -> None:\n\
+          \    \"\"\"Download one shard's stars.\"\"\"\n    import logging\n\n   \
+          \ from tessvet.stages.update import steps as update\n\n    logging.getLogger(\"\
           httpx\").setLevel(logging.WARNING)  # or it logs each of thousands of requests\n\
-          \    update.fetch_shard(store, tick, int(shard))\n\n"
+          \    update.fetch_shard(store, update_id, int(shard))\n\n"
         image: localhost/tessvet:0.1.0
         resources:
           cpuLimit: 1.0
@@ -460,20 +459,22 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef finish_update(store: str, tick: str, summary: Output[Markdown],\
+          \ *\n\ndef finish_update(store: str, update_id: str, summary: Output[Markdown],\
           \ counts: Output[Metrics]) -> NamedTuple(  # type: ignore[valid-type]\n\
           \    \"Finished\", outcome=str, reasons=str\n):\n    \"\"\"Score, publish\
           \ the catalogues and say how each search run ended.\"\"\"\n    import json\n\
-          \    import textwrap\n    from pathlib import Path\n\n    from tessvet.stages.update\
-          \ import steps as update\n\n    facts = update.finish_update(store, tick)\n\
-          \    # An indented block, in which the archive's words are not read as Markdown.\n\
-          \    Path(summary.path).write_text(f\"# {facts['outcome']}\\n\\n{textwrap.indent(json.dumps(facts,\
-          \ indent=2), '    ')}\\n\")\n    for name in (\"tces\", \"likely_planets\"\
-          , \"new_candidates\", \"unreadable\"):\n        counts.log_metric(name,\
-          \ sum(result.get(name, 0) for result in facts[\"runs\"].values()))\n   \
-          \ reasons = [f\"{run}: {result['reason']}\" for run, result in facts[\"\
-          runs\"].items() if result[\"outcome\"] == \"failed\"]\n    return facts[\"\
-          outcome\"], textwrap.shorten(\"; \".join(reasons), 2000)\n\n"
+          \    import textwrap\n    from pathlib import Path\n\n    from tessvet.stages.records\
+          \ import Outcome\n    from tessvet.stages.update import steps as update\n\
+          \    from tessvet.storage import as_json\n\n    finished = update.finish_update(store,\
+          \ update_id)\n    # An indented block, in which the archive's words are\
+          \ not read as Markdown.\n    block = textwrap.indent(json.dumps(as_json(finished),\
+          \ indent=2), \"    \")\n    Path(summary.path).write_text(f\"# {finished.outcome}\\\
+          n\\n{block}\\n\")\n    for name in (\"tces\", \"likely_planets\", \"new_candidates\"\
+          , \"unreadable\"):\n        counts.log_metric(name, sum(getattr(result,\
+          \ name) for result in finished.published))\n    reasons = [f\"{run}: {result.reason}\"\
+          \ for run, result in finished.runs.items() if result.outcome is Outcome.FAILED]\n\
+          \    return finished.outcome.value, textwrap.shorten(\"; \".join(reasons),\
+          \ 2000)\n\n"
         image: localhost/tessvet:0.1.0
         resources:
           cpuLimit: 2.0
@@ -503,9 +504,9 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef plan_update(store: str, tick: str) -> None:\n    \"\"\"Match\
-          \ TCEs to the files that came.\"\"\"\n    from tessvet.stages.update import\
-          \ steps as update\n\n    update.plan_update(store, tick)\n\n"
+          \ *\n\ndef plan_update(store: str, update_id: str) -> None:\n    \"\"\"\
+          Match each run's TCEs to the fetched files.\"\"\"\n    from tessvet.stages.update\
+          \ import steps as update\n\n    update.plan_update(store, update_id)\n\n"
         image: localhost/tessvet:0.1.0
         resources:
           cpuLimit: 2.0
@@ -535,10 +536,10 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef preprocess_update_shard(store: str, tick: str, shard: str) ->\
-          \ None:\n    \"\"\"Make the views of one shard's stars.\"\"\"\n    from\
+          \ *\n\ndef preprocess_update_shard(store: str, update_id: str, shard: str)\
+          \ -> None:\n    \"\"\"Make the views of one shard's stars.\"\"\"\n    from\
           \ tessvet.stages.update import steps as update\n\n    update.preprocess_update_shard(store,\
-          \ tick, int(shard))\n\n"
+          \ update_id, int(shard))\n\n"
         image: localhost/tessvet:0.1.0
         resources:
           cpuLimit: 2.0
@@ -637,9 +638,9 @@ root:
                 producerTask: begin-update
             store:
               componentInputParameter: store
-            tick:
+            update_id:
               taskOutputParameter:
-                outputParameterKey: tick
+                outputParameterKey: update_id
                 producerTask: begin-update
         taskInfo:
           name: fetch-and-preprocess
@@ -654,9 +655,9 @@ root:
           parameters:
             store:
               componentInputParameter: store
-            tick:
+            update_id:
               taskOutputParameter:
-                outputParameterKey: tick
+                outputParameterKey: update_id
                 producerTask: begin-update
         retryPolicy:
           backoffDuration: 10s

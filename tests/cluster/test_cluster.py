@@ -77,7 +77,7 @@ def test_the_schedule_writes_the_newest_sector_then_nothing_then_only_the_new_on
         tces = simulated_sector(archive.folder, sector=sector, stars=4, seed=sector, flight=True)
         return sorted(tce["tce_id"] for tce in tces)
 
-    def tick():
+    def update():
         """The outcome, the tasks that ran, and the TCEs of each new catalogue."""
         before = set(storage.list_files(f"{DEFAULT_STORE}/catalogues"))
         outcome, pods = run_in_pods(deployed.kfp.version_of(schedule), schedule.runtime_config.parameters)
@@ -91,10 +91,10 @@ def test_the_schedule_writes_the_newest_sector_then_nothing_then_only_the_new_on
     work = ["begin_update", *["fetch_shard"] * 2, "plan_update", *["preprocess_update_shard"] * 2, "finish_update"]
     release(1)
     second = release(2)
-    assert tick() == ("complete", work, [second])
-    assert tick() == ("nothing_new", ["begin_update", "finish_update"], [])
+    assert update() == ("complete", work, [second])
+    assert update() == ("nothing_new", ["begin_update", "finish_update"], [])
     third = release(3)
-    assert tick() == ("complete", work, [third])
+    assert update() == ("complete", work, [third])
     products = {name: count for name, count in archive.downloads.items() if name.endswith(".fits")}
     assert set(products.values()) == {1} and not any("-s0001-" in name for name in products)
 

@@ -5,10 +5,12 @@ import pytest
 
 from tessvet import storage
 from tessvet.archive.client import ArchiveClient
+from tessvet.archive.download import Fault
 from tessvet.errors import TessvetError
 from tessvet.spoc.names import SearchRun
 from tessvet.stages.discover import Manifest, discover
 from tessvet.stages.layout import Layout
+from tessvet.stages.records import Outcome, Pointer
 from tessvet.stages.update import publish
 from tests.archive import releases
 from tests.archive.releases import add_dv_files, add_sector, add_table, settings_for
@@ -26,7 +28,7 @@ def due(archive, store, **options):
     """The last sectors of the due runs, which then count as complete."""
     found = look(archive, store, **options)
     for manifest in found.due:
-        publish.publish(Layout(store), manifest, "tick", outcome="complete", tries={})
+        publish.publish(Layout(store), manifest, "update", outcome=Outcome.COMPLETE, tries={})
     return [SearchRun.parse(manifest.run).last_sector for manifest in found.due]
 
 
@@ -89,7 +91,7 @@ def test_a_run_without_its_listings_is_not_ready(archive, store, absent):
     archive.misbehave(absent, 404, times=1)
     found = look(archive, store, since=9)
     assert [manifest.run for manifest in found.due] == ["s0009-s0009"]
-    assert found.settled["s0010-s0010"]["outcome"] == "not_ready"
+    assert found.settled["s0010-s0010"].outcome == "not_ready"
     assert due(archive, store) == [9, 10]
 
 
@@ -99,7 +101,7 @@ def test_a_table_that_cannot_be_had_fails_its_run_alone(archive, store, fault):
     archive.misbehave("s0009_dvr-tcestats", fault)
     found = look(archive, store, since=9)
     assert [manifest.run for manifest in found.due] == ["s0010-s0010"]
-    assert found.settled["s0009-s0009"]["outcome"] == "failed"
+    assert found.settled["s0009-s0009"].outcome == "failed"
     assert not storage.list_files(Layout(store).tables(SearchRun(9, 9)))
 
 
@@ -141,11 +143,12 @@ def test_a_complete_run_stays_so_when_its_scripts_shrink_or_fail(archive, store)
 @pytest.mark.parametrize(
     ("missing", "temporary", "partial_count"), [("a", False, 2), ("a", True, 9), ("abc", False, 20), ("", False, 0)]
 )
-def test_a_missing_file_is_waited_for_a_while_and_an_outage_until_it_ends(missing, temporary, partial_count):
-    previous, outcomes = {}, []
+def test_a_missing_file_is_waited_for_a_while_and_an_outage_until_it_ends(store, missing, temporary, partial_count):
+    layout, previous, outcomes = Layout(store), None, []
     for _ in range(20):
-        outcome, tries = publish.judge(MANIFEST, {name: {"temporary": temporary} for name in missing}, previous)
-        previous = {"inputs": MANIFEST.fingerprint, "tries": tries}
+        outcome, tries = publish.judge(MANIFEST, {name: Fault("gone", temporary) for name in missing}, previous)
+        publish.publish(layout, MANIFEST, "update", outcome=outcome, tries=tries)
+        previous = storage.load(layout.pointer(SearchRun(9, 9)), Pointer)
         outcomes.append(outcome)
     assert outcomes == ["partial"] * partial_count + ["complete"] * (20 - partial_count)
 
@@ -163,6 +166,8 @@ def test_a_missing_file_is_waited_for_a_while_and_an_outage_until_it_ends(missin
 )
 def test_an_overlapping_update_never_puts_a_worse_catalogue_first(store, first, second, table_of_second, current):
     layout = Layout(store)
-    publish.publish(layout, MANIFEST, first[0], outcome=first[1], tries={})
-    publish.publish(layout, replace(MANIFEST, table_sha256=table_of_second), second[0], outcome=second[1], tries={})
+    publish.publish(layout, MANIFEST, first[0], outcome=Outcome(first[1]), tries={})
+    publish.publish(
+        layout, replace(MANIFEST, table_sha256=table_of_second), second[0], outcome=Outcome(second[1]), tries={}
+    )
     assert storage.read_json(layout.pointer(SearchRun(9, 9)))["catalogue"] == current

@@ -201,7 +201,7 @@ def test_shards_divide_the_stars_and_the_connections(archive, store):
     archive.latency_seconds = 0.03
     with ThreadPoolExecutor(3) as pool:
         reports = list(pool.map(lambda k: fetch_products(manifest, k, 3, store=store, settings=settings), range(3)))
-    assert sum(report["from_api"] for report in reports) == len(names)
+    assert sum(report.from_api for report in reports) == len(names)
     assert 2 <= archive.most_at_once <= 5
 
 

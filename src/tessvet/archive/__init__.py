@@ -1,1 +1,1 @@
-"""What the archive has released, and getting it."""
+"""List and download TESS files from MAST, and known-object lists from ExoFOP."""

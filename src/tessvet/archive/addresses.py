@@ -1,4 +1,4 @@
-"""Where MAST and ExoFOP keep things. Every address is built here from a checked name; none is taken from a listing."""
+"""The URLs of MAST and ExoFOP. Each is built here from a checked name; none is taken from a listing."""
 
 from tessvet.spoc.names import ProductName, SearchRun
 
@@ -30,6 +30,6 @@ def product(name: str) -> str:
 
 
 def bucket_key(name: str, parts: ProductName) -> str:
-    """A multi-sector file lies under the last sector of its run."""
+    """A product's key in the public bucket. A multi-sector file lies under the last sector of its run."""
     tic = f"{parts.tic_id:016d}"
     return f"tess/public/tid/s{parts.run.last_sector:04d}/{tic[:4]}/{tic[4:8]}/{tic[8:12]}/{tic[12:]}/{name}"

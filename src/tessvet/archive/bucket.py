@@ -1,4 +1,4 @@
-"""MAST's public bucket, which spares its servers but may lag behind them."""
+"""Download from MAST's public S3 bucket, which spares its servers but may lag behind them."""
 
 import logging
 from contextlib import closing
@@ -20,7 +20,7 @@ log = logging.getLogger("tessvet")
 
 
 class PublicBucket:
-    """Unsigned reads, with no retries: the download API is the second try."""
+    """Reads the bucket without credentials. It does not retry, because the download API is tried next."""
 
     def __init__(self, client: ArchiveClient) -> None:
         settings = client.settings
@@ -38,7 +38,7 @@ class PublicBucket:
         self.last_fault = ""
 
     def download(self, product: Product, target: IO[bytes]) -> bool:
-        """Whether the stream now holds a good copy."""
+        """Download a product into a stream, and return whether a good copy arrived."""
         if self._faults_in_a_row >= MAX_FAULTS_IN_A_ROW:
             return False
         try:

@@ -11,6 +11,7 @@ import httpx
 from tessvet.archive import addresses, listings
 from tessvet.archive.client import ArchiveClient, ArchiveError, NotFoundError
 from tessvet.archive.products import Product
+from tessvet.core.constants import MINUTES_PER_DAY
 from tessvet.errors import InputError, TessvetError
 from tessvet.spoc.fits import read_fits
 from tessvet.spoc.known_lists import read_known
@@ -24,7 +25,7 @@ _NO_SUCH_PRODUCT = "tess2018206045859-s0001-0000000000000000-0120-s_lc.fits"
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    """FAILED means that an update would not work. A note is something that an update gets round."""
+    """The result of one check. FAILED means that an update would not work; an update gets round a note."""
 
     verdict: Verdict
     subject: str
@@ -184,6 +185,6 @@ class _Probe:
         tces = [table for table in tables if table.header.text("EXTNAME").startswith("TCE")]
         if not tces or not all(tce.header.number("TPERIOD") > 0 and "TIME" in tce.columns for tce in tces):
             raise InputError(product.name, "has a TCE without a period or times")
-        rows, minutes = len(tces[0].columns["TIME"]), tces[0].header.number("TIMEDEL") * 1440
+        rows, minutes = len(tces[0].columns["TIME"]), tces[0].header.number("TIMEDEL") * MINUTES_PER_DAY
         unfitted = sum(not tce.header.text("TSNR") for tce in tces)
         return f"{product.name}: {rows:,} rows of {minutes:.0f} minutes; {unfitted} of {len(tces)} TCEs have no S/N"

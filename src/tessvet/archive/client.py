@@ -43,14 +43,14 @@ class UnavailableError(ArchiveError):
 
 @dataclass(frozen=True, slots=True)
 class Reply:
-    """`changed` is false, and nothing was written, if the ETag that was sent still holds."""
+    """The result of a download. If the ETag that was sent still holds, `changed` is false and nothing was written."""
 
     changed: bool
     etag: str
 
 
 class ArchiveClient:
-    """A pool of connections that threads may share. When one of them is told to wait, all do."""
+    """An HTTP client that threads may share. When the archive tells one of them to wait, all do."""
 
     def __init__(self, settings: ArchiveSettings) -> None:
         self.settings = settings
@@ -80,7 +80,7 @@ class ArchiveClient:
         max_bytes: int = MAX_TABLE_BYTES,
         etag: str = "",
     ) -> Reply:
-        """Fill a seekable stream until `check` takes it without an InputError, or raise ArchiveError."""
+        """Download into a seekable stream, retrying until `check` raises no InputError. Else raise ArchiveError."""
 
         def attempt() -> Reply:
             reply = self._request(address, name, target, max_bytes, etag)
@@ -99,13 +99,16 @@ class ArchiveClient:
         )(attempt)
 
     def read(self, address: str, name: str, check: Callable[[bytes], object]) -> bytes:
-        """A page, script or table."""
+        """Download a page, script or table into memory."""
         target = io.BytesIO()
         self.download(address, name, target, lambda stream: check(stream.read()))
         return target.getvalue()
 
     def receive(self, chunks: Iterable[bytes], target: IO[bytes], name: str, max_bytes: int) -> None:
-        """Replace a stream's content. A read time-out alone would let a trickle go on for ever."""
+        """Replace a stream's content with the chunks, and stop a download that is too large or too slow.
+
+        A read time-out alone would let a trickle go on for ever.
+        """
         target.seek(0)
         target.truncate()
         deadline, received_bytes = time.monotonic() + self.settings.timeout_seconds, 0
@@ -150,7 +153,7 @@ def check_download(stream: IO[bytes], name: str, check: Callable[[IO[bytes]], ob
 
 
 def retry_after_seconds(header: str) -> float:
-    """From a Retry-After header, which holds seconds or a date; 0 if it holds neither."""
+    """The wait that a Retry-After header asks for, in seconds or as a date; 0 if it holds neither."""
     try:
         date = parsedate_tz(header)
         seconds = mktime_tz(date) - time.time() if date else float(header)

@@ -1,4 +1,4 @@
-"""What MAST's TCE page and download scripts list. Only names that SPOC would have written are taken from them."""
+"""Read MAST's TCE page and download scripts. Only names that SPOC would have written are taken from them."""
 
 import re
 from collections import defaultdict
@@ -50,7 +50,7 @@ def script_names(script: bytes) -> list[str]:
 
 
 def select_products(names: Iterable[str], run: SearchRun, hosts: Collection[int]) -> Selection:
-    """For each host, the DV files of its highest run number, and one light curve a sector."""
+    """Choose, for each host star, the DV files of its highest run number, and one light curve a sector."""
     by_star = defaultdict(list)
     for name in set(names):
         parts = parse_product_name(name)
@@ -76,7 +76,7 @@ def released_tables(client: ArchiveClient) -> dict[SearchRun, list[str]]:
 
 
 def list_products(client: ArchiveClient, run: SearchRun, hosts: Collection[int]) -> Selection:
-    """Read a run's scripts. NotFoundError if one is not out yet."""
+    """Read a run's scripts and choose the hosts' products. Raises NotFoundError if a script is not out yet."""
     sectors = range(run.first_sector, run.last_sector + 1)
     padded_hosts = {f"{tic_id:016d}" for tic_id in hosts}
     names = []
@@ -109,7 +109,7 @@ def newest_sector(tables: dict[SearchRun, list[str]]) -> int:
 
 
 def runs_from(tables: dict[SearchRun, list[str]], sector: int, *, multi_sector: bool) -> list[SearchRun]:
-    """The runs that end in a sector or after it. A special pointing takes its place in time by its stamp."""
+    """The runs that end in a sector or after it. A special pointing is placed by its table's time stamp."""
     runs = [run for run in tables if run.last_sector >= sector and (multi_sector or is_single_sector(run))]
     if is_special(sector):
         return runs

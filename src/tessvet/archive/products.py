@@ -48,7 +48,7 @@ class Product:
         return primary.integer("DATA_REL") or 0
 
     def _check_last_part(self, primary: Header, extensions: list[Header]) -> None:
-        """A file that was cut between two extensions is still valid FITS."""
+        """Refuse a DV file that was cut between two extensions, which is still valid FITS."""
         if self.parts.kind == "dvt" and len(extensions) <= (primary.integer("NUMTCES") or 0):
             raise InputError(self.name, "is cut off before its last extension")
 
@@ -70,7 +70,10 @@ class Product:
 
 
 def estimate_gigabytes(products: Iterable[Product]) -> float:
-    """Listings give no sizes. A DV file grows with the star's sectors, as the number of its light curves does."""
+    """Estimate the size of a download, since listings give no sizes.
+
+    A DV file grows with the star's sectors, as the number of its light curves does.
+    """
     listed = list(products)
     dv_stars = {product.tic_id for product in listed if product.parts.kind == "dvt"}
     curves = [product for product in listed if product.parts.kind == "lc"]

@@ -1,4 +1,4 @@
-"""How the archive is reached."""
+"""The settings for connecting to the archive."""
 
 from dataclasses import dataclass
 from urllib.parse import urlsplit
@@ -14,7 +14,10 @@ PUBLIC_BUCKET_ENDPOINT = "https://s3.us-east-1.amazonaws.com"
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ArchiveSettings:
-    """`url` replaces the host of every outside service. `timeout_seconds` is how long a connection may be silent."""
+    """Where the archive is, and how hard to try it.
+
+    `url` replaces the host of every outside service. `timeout_seconds` is how long a connection may be silent.
+    """
 
     url: str | None = None
     bucket_endpoint: str | None = None

@@ -1,6 +1,6 @@
 """The commands that talk to the archive: `fetch`, `update` and `check-archive`."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -8,6 +8,7 @@ from tessvet.archive.settings import DEFAULT_ATTEMPTS, DEFAULT_CONNECTIONS, DEFA
 from tessvet.cli.options import DEFAULT_STORE, EXIT_SOME_UNREADABLE, Archive, Model, Store
 from tessvet.errors import TessvetError, UsageError
 from tessvet.spoc.names import SearchRun
+from tessvet.stages.records import Outcome, PublishedRun, RunResult
 
 BucketEndpoint = Annotated[
     str | None,
@@ -81,7 +82,7 @@ def update(
         return
     from tessvet.stages.update import steps as stage
 
-    summary = stage.update(
+    summary = stage.run_update(
         store,
         archive=archive or "",
         since=since or 0,
@@ -93,20 +94,20 @@ def update(
         timeout_seconds=timeout,
         attempts=attempts,
     )
-    for run, result in summary["runs"].items():
+    for run, result in summary.runs.items():
         _print_run(run, result)
-    print(f"Outcome: {summary['outcome'].replace('_', ' ')} (starting sector {summary['starting_sector']})")
-    if summary["outcome"] == "failed":
+    print(f"Outcome: {summary.outcome.replace('_', ' ')} (starting sector {summary.starting_sector})")
+    if summary.outcome is Outcome.FAILED:
         raise typer.Exit(1)
-    if summary["outcome"] == "partial" or any(result.get("unreadable") for result in summary["runs"].values()):
+    if summary.outcome is Outcome.PARTIAL or any(result.unreadable for result in summary.published):
         raise typer.Exit(EXIT_SOME_UNREADABLE)
 
 
-def _print_run(run: str, result: dict[str, Any]) -> None:
-    parts = [result["outcome"].replace("_", " "), result["reason"]]
-    if "catalogue" in result:
-        counts = "TCEs {tces:,}, likely planets {likely_planets:,}, unreadable files {unreadable:,}"
-        parts += [counts.format_map(result), result["catalogue"]]
+def _print_run(run: str, result: RunResult) -> None:
+    parts = [result.outcome.replace("_", " "), result.reason]
+    if isinstance(result, PublishedRun):
+        counts = f"TCEs {result.tces:,}, likely planets {result.likely_planets:,}"
+        parts += [f"{counts}, unreadable files {result.unreadable:,}", result.catalogue]
     print(f"{run}: {'; '.join(filter(None, parts))}")
 
 

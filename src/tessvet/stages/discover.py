@@ -1,4 +1,4 @@
-"""Which search runs are released, and which of them are due a catalogue."""
+"""Find the search runs that the archive has released and that still need a catalogue."""
 
 import hashlib
 import io
@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
-from typing import Any
 
 from tessvet import storage
 from tessvet.archive import addresses, listings
@@ -16,6 +15,7 @@ from tessvet.errors import InputError, TessvetError
 from tessvet.spoc.names import SearchRun
 from tessvet.spoc.tce_table import TceTable, read_tce_table
 from tessvet.stages.layout import Layout
+from tessvet.stages.records import Outcome, Pointer, RunResult, StartRecord, TableRecord
 
 # Scripts can lag behind their table, so they are read again for this long after a catalogue.
 LATE_LISTING = timedelta(days=14)
@@ -25,9 +25,17 @@ class NotReadyError(TessvetError):
     """A run is announced, but some of its listings are not out yet."""
 
 
+@dataclass(frozen=True, slots=True)
+class StoredTable:
+    """One version of a TCE table in the store."""
+
+    uri: str
+    record: TableRecord
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Manifest:
-    """One version of a run: its table in the store, and the names of its products at the archive."""
+    """What to fetch for a run: its table in the store, and the names of its products at the archive."""
 
     run: str
     table: str
@@ -49,51 +57,52 @@ class Manifest:
 
 @dataclass(slots=True)
 class Discovery:
-    """`settled` has the outcome and reason of each run that is not ready or cannot be read."""
+    """The runs that are due, and under `settled` the result of each that is not ready or cannot be read."""
 
     starting_sector: int
     due: list[Manifest] = field(default_factory=list)
-    settled: dict[str, dict[str, Any]] = field(default_factory=dict)
+    settled: dict[str, RunResult] = field(default_factory=dict)
 
 
 def discover(
     client: ArchiveClient, store: str, *, since: int = 0, multi_sector: bool = False, record_start: bool = True
 ) -> Discovery:
-    """The runs from `since`, or else from the store's starting sector, whose catalogue is absent, partial or stale."""
+    """Find the runs whose catalogue is absent, partial or stale, from `since` or else the store's starting sector."""
     layout = Layout(store)
-    recorded = storage.read_record(layout.start).get("starting_sector")
+    recorded = storage.load(layout.start, StartRecord)
     tables = listings.released_tables(client)
-    start = recorded or listings.newest_sector(tables)
+    start = recorded.starting_sector if recorded else listings.newest_sector(tables)
     start = min(start, since or start)
-    if record_start and start != recorded:
-        storage.write_json(layout.start, {"starting_sector": start})
+    if record_start and StartRecord(start) != recorded:
+        storage.save(layout.start, StartRecord(start))
     discovery = Discovery(start)
     for run in listings.runs_from(tables, since or start, multi_sector=multi_sector):
         try:
             if manifest := _if_due(client, layout, run, tables[run]):
                 discovery.due.append(manifest)
         except NotReadyError as error:
-            discovery.settled[str(run)] = {"outcome": "not_ready", "reason": str(error)}
+            discovery.settled[str(run)] = RunResult(Outcome.NOT_READY, str(error))
         except InputError as error:
-            discovery.settled[str(run)] = {"outcome": "failed", "reason": str(error)}
+            discovery.settled[str(run)] = RunResult(Outcome.FAILED, str(error))
     return discovery
 
 
 def _if_due(client: ArchiveClient, layout: Layout, run: SearchRun, table_names: Sequence[str]) -> Manifest | None:
     table = current_table(client, layout, run, table_names)
-    published = storage.read_record(layout.pointer(run))
-    if published.get("outcome") != "complete" or published["table_sha256"] != table["sha256"]:
+    pointer = storage.load(layout.pointer(run), Pointer)
+    if pointer is None or not pointer.is_complete_for(table.record):
         return list_run(client, run, table)
-    if datetime.now(UTC) - datetime.fromisoformat(published["time"]) < LATE_LISTING:
-        with suppress(NotReadyError, ArchiveError):  # the run has its catalogue, and the next tick looks again
+    if datetime.now(UTC) - datetime.fromisoformat(pointer.time) < LATE_LISTING:
+        with suppress(NotReadyError, ArchiveError):  # the run has its catalogue, and the next update looks again
             manifest = list_run(client, run, table)
-            if manifest.fingerprint != published["inputs"] and len(manifest.not_listed) <= published["not_listed"]:
+            has_changed = manifest.fingerprint != pointer.manifest_fingerprint
+            if has_changed and len(manifest.not_listed) <= pointer.not_listed_count:
                 return manifest
     return None
 
 
-def current_table(client: ArchiveClient, layout: Layout, run: SearchRun, names: Sequence[str]) -> dict[str, str]:
-    """Store the run's table, and return its `uri` and `sha256`. Of several, the one made last counts."""
+def current_table(client: ArchiveClient, layout: Layout, run: SearchRun, names: Sequence[str]) -> StoredTable:
+    """Fetch a run's TCE table into the store. If the archive lists several, return the one created last."""
     tables = []
     for name in names:
         try:
@@ -102,34 +111,35 @@ def current_table(client: ArchiveClient, layout: Layout, run: SearchRun, names: 
             continue
     if not tables:
         raise NotReadyError(f"{names[0]} is linked, but not there yet")
-    return max(tables, key=lambda table: (table["created_date"], storage.basename(table["uri"])))
+    return max(tables, key=lambda table: (table.record.created_date, storage.basename(table.uri)))
 
 
-def _refresh_table(client: ArchiveClient, layout: Layout, run: SearchRun, name: str) -> dict[str, str]:
-    """A table can be replaced under its name, so each content gets a folder of its own."""
+def _refresh_table(client: ArchiveClient, layout: Layout, run: SearchRun, name: str) -> StoredTable:
+    """Download a table if it has changed. It can be replaced under its name, so each version gets its own folder."""
 
     def uri_of(sha256: str) -> str:
         return storage.join(layout.tables(run), sha256[:16], name)
 
     record_uri = layout.table_record(run, name)
-    record = storage.read_record(record_uri)
-    have_copy = bool(record) and _sha256_at(uri_of(record["sha256"])) == record["sha256"]
+    record = storage.load(record_uri, TableRecord)
+    if record and _sha256_at(uri_of(record.sha256)) != record.sha256:
+        record = None  # the copy is lost or damaged
     received = io.BytesIO()
     reply = client.download(
         addresses.tce_table(name),
         name,
         received,
         lambda stream: _read_table(stream.read(), name, run),
-        etag=record["etag"] if have_copy else "",
+        etag=record.etag if record else "",
     )
-    if reply.changed:
+    if reply.changed or record is None:
         data = received.getvalue()
         sha256 = hashlib.sha256(data).hexdigest()
-        if not have_copy or sha256 != record["sha256"]:
+        if record is None or sha256 != record.sha256:
             storage.write_bytes(uri_of(sha256), data)
-        record = {"sha256": sha256, "etag": reply.etag, "created_date": _read_table(data, name, run).created_date}
-        storage.write_json(record_uri, record)
-    return record | {"uri": uri_of(record["sha256"])}
+        record = TableRecord(sha256=sha256, etag=reply.etag, created_date=_read_table(data, name, run).created_date)
+        storage.save(record_uri, record)
+    return StoredTable(uri_of(record.sha256), record)
 
 
 def _sha256_at(uri: str) -> str | None:
@@ -148,9 +158,9 @@ def _read_table(data: bytes, name: str, run: SearchRun) -> TceTable:
     return table
 
 
-def list_run(client: ArchiveClient, run: SearchRun, table: dict[str, str]) -> Manifest:
-    """The products of the stars in a stored table."""
-    hosts = set(_read_table(storage.read_bytes(table["uri"]), storage.basename(table["uri"]), run).tic_ids.tolist())
+def list_run(client: ArchiveClient, run: SearchRun, table: StoredTable) -> Manifest:
+    """List the archive's products for the stars in a stored table."""
+    hosts = set(_read_table(storage.read_bytes(table.uri), storage.basename(table.uri), run).tic_ids.tolist())
     try:
         selection = listings.list_products(client, run, hosts)
     except NotFoundError as error:
@@ -159,5 +169,5 @@ def list_run(client: ArchiveClient, run: SearchRun, table: dict[str, str]) -> Ma
         raise NotReadyError(f"the table of {run} is out, but its scripts list none of its stars yet")
     names = [product.name for product in selection.products]
     return Manifest(
-        run=str(run), table=table["uri"], table_sha256=table["sha256"], names=names, not_listed=selection.not_listed
+        run=str(run), table=table.uri, table_sha256=table.record.sha256, names=names, not_listed=selection.not_listed
     )

@@ -1,15 +1,15 @@
-"""A search run's files, and the lists of known objects, from the archive into the store."""
+"""Fetch a search run's files, and the lists of known objects, from the archive into the store."""
 
 import logging
 import re
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from typing import Any
+from typing import Self
 
 from tessvet import storage
 from tessvet.archive import addresses, listings
 from tessvet.archive.client import ArchiveClient, ArchiveError
-from tessvet.archive.download import download_products
+from tessvet.archive.download import FetchReport, download_products
 from tessvet.archive.settings import ArchiveSettings
 from tessvet.errors import InputError, TessvetError
 from tessvet.spoc.known_lists import read_known
@@ -24,12 +24,30 @@ log = logging.getLogger("tessvet")
 
 @dataclass(frozen=True, slots=True)
 class FetchedRun:
-    """`paths` are the run's current table and its products. `missing` says why each other listed product is absent."""
+    """What the store holds of a search run after a fetch, ready to be classified.
+
+    `paths` are its TCE table and then its products. `missing` says why each other listed product is absent.
+    """
 
     paths: list[str]
     known: list[str]
     missing: dict[str, str]
     notes: list[str]
+
+    @classmethod
+    def from_report(
+        cls, manifest: Manifest, report: FetchReport, layout: Layout, *, known: list[str], notes: list[str]
+    ) -> Self:
+        """Set a manifest against the report of its fetch. Fails if none of its files came."""
+        missing = {name: fault.cause for name, fault in report.missing.items()}
+        if len(missing) == len(manifest.names):
+            name, cause = next(iter(missing.items()))
+            raise TessvetError(
+                f"none of the {len(missing):,} files of {manifest.run} could be fetched; {name}: {cause}"
+            )
+        # Files one by one, because their folders also hold those of other runs and of earlier processings.
+        products = [layout.product(product) for product in manifest.products if product.name not in missing]
+        return cls([manifest.table, *products], known, missing, notes)
 
 
 def fetch_run(
@@ -52,39 +70,29 @@ def fetch_run(
         manifest = None if tables_only else list_run(client, run, table)
     known, notes = fetch_known_lists(layout.store, settings) if known_lists else ([], [])
     if manifest is None:
-        return FetchedRun([table["uri"]], known, {}, notes)
+        return FetchedRun([table.uri], known, {}, notes)
     log.info("%s", manifest.describe())
     report = fetch_products(manifest, 0, 1, store=layout.store, settings=settings)
-    missing = {name: fault["cause"] for name, fault in report["missing"].items()}
-    require_some(manifest, missing)
     if manifest.not_listed:
         notes.append(f"the scripts lack {len(manifest.not_listed):,} files, such as {manifest.not_listed[0]}")
-    return FetchedRun(stored_paths(manifest, layout, missing), known, missing, notes)
+    return FetchedRun.from_report(manifest, report, layout, known=known, notes=notes)
 
 
 def fetch_products(
     manifest: Manifest, shard: int, shard_count: int, *, store: str, settings: ArchiveSettings
-) -> dict[str, Any]:
-    """Fetch one shard's stars, on that shard's part of the connections."""
+) -> FetchReport:
+    """Fetch the products of one shard's stars, using that shard's share of the connections."""
     products = [product for product in manifest.products if storage.shard_of(product.tic_id, shard_count) == shard]
     share = len(range(shard, settings.connections, shard_count))
     with ArchiveClient(replace(settings, connections=max(share, 1))) as client:
         return download_products(client, products, Layout(store).product)
 
 
-def require_some(manifest: Manifest, missing: dict[str, str]) -> None:
-    if len(missing) == len(manifest.names):
-        name, cause = next(iter(missing.items()))
-        raise TessvetError(f"none of the {len(missing):,} files of {manifest.run} could be fetched; {name}: {cause}")
-
-
-def stored_paths(manifest: Manifest, layout: Layout, missing: dict[str, str]) -> list[str]:
-    """Files one by one, because their folders also hold those of other runs and of earlier processings."""
-    return [manifest.table, *(layout.product(product) for product in manifest.products if product.name not in missing)]
-
-
 def fetch_known_lists(store: str, settings: ArchiveSettings) -> tuple[list[str], list[str]]:
-    """Today's copy of each list, or else the last one kept. Returns their URIs, and a note on each that is down."""
+    """Fetch today's copy of each known list, or else use the last one kept.
+
+    Returns their URIs, and a note on each list that could not be fetched.
+    """
     folder, today = Layout(store).known, datetime.now(UTC).date()
     kept, uris, notes = storage.list_names(folder), [], []
     with ArchiveClient(replace(settings, attempts=min(settings.attempts, KNOWN_LIST_ATTEMPTS))) as client:

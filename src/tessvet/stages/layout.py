@@ -1,4 +1,4 @@
-"""Where fetched files, catalogues and the records of updates lie in a store."""
+"""The paths within a store: fetched files, catalogues and the records of updates."""
 
 from dataclasses import dataclass
 
@@ -9,6 +9,8 @@ from tessvet.storage import join
 
 @dataclass(frozen=True, slots=True)
 class Layout:
+    """Builds the URI of each thing in one store."""
+
     store: str
 
     @property
@@ -18,7 +20,7 @@ class Layout:
 
     @property
     def flight(self) -> str:
-        """All that came from MAST. Nothing simulated is let in here."""
+        """The folder of the files fetched from MAST. Simulated files are refused."""
         return join(self.store, "flight")
 
     @property
@@ -29,14 +31,14 @@ class Layout:
         return join(self.all_tables, str(run))
 
     def table_record(self, run: SearchRun, name: str) -> str:
-        """Says which content the archive last had under a table's name."""
+        """The record of the version that the archive last served under a table's name."""
         return join(self.tables(run), f"{name}.json")
 
     def dv_files(self, run: SearchRun) -> str:
         return join(self.flight, "dv", str(run))
 
     def light_curves(self, sector: int) -> str:
-        """Shared by the single- and multi-sector runs that cover the sector."""
+        """The folder of a sector's light curves, which all runs that cover the sector share."""
         return join(self.flight, "light-curves", f"s{sector:04d}")
 
     def product(self, product: Product) -> str:
@@ -56,16 +58,22 @@ class Layout:
     def all_catalogues(self) -> str:
         return join(self.store, "catalogues")
 
-    def catalogue(self, run: SearchRun, tick: str) -> str:
-        return join(self.all_catalogues, str(run), tick)
+    def catalogue(self, run: SearchRun, update_id: str) -> str:
+        return join(self.all_catalogues, str(run), update_id)
 
     def pointer(self, run: SearchRun) -> str:
         """The record that names a run's current catalogue."""
         return join(self.all_catalogues, str(run), "current.json")
 
-    def tick(self, tick: str, *parts: str) -> str:
-        """What one update was asked to do, and what came of it."""
-        return join(self.store, "updates", tick, *parts)
+    def update_record(self, update_id: str) -> str:
+        """The record of an update's settings and due runs."""
+        return join(self.store, "updates", update_id, "tick.json")
+
+    def run_result(self, update_id: str, run: SearchRun) -> str:
+        return join(self.store, "updates", update_id, f"{run}.json")
+
+    def update_summary(self, update_id: str) -> str:
+        return join(self.store, "updates", update_id, "summary.json")
 
     @property
     def latest_summary(self) -> str:
@@ -75,6 +83,6 @@ class Layout:
     def all_work(self) -> str:
         return join(self.store, "scratch")
 
-    def work(self, tick: str, run: SearchRun, *parts: str) -> str:
-        """No two updates share a work folder, so they cannot mix their files."""
-        return join(self.all_work, tick, str(run), *parts)
+    def work(self, update_id: str, run: SearchRun, *parts: str) -> str:
+        """The work folder for one run of one update. Overlapping updates therefore cannot mix their files."""
+        return join(self.all_work, update_id, str(run), *parts)

@@ -1,6 +1,5 @@
 """Whole updates against the stand-in archive, with the real stages and a small model."""
 
-import json
 import os
 import re
 import resource
@@ -18,6 +17,7 @@ from tessvet.errors import TessvetError
 from tessvet.spoc.names import SearchRun
 from tessvet.stages.classify.steps import classify
 from tessvet.stages.layout import Layout
+from tessvet.stages.records import UpdateSummary
 from tessvet.stages.update import retention, steps
 from tests.archive import releases
 from tests.fixtures import simulated_sector
@@ -95,7 +95,7 @@ def assert_only_true_copies(store, archive):
 
 
 def outcomes(summary):
-    return summary["outcome"], {int(run[1:5]): result["outcome"] for run, result in summary["runs"].items()}
+    return summary.outcome, {int(run[1:5]): result.outcome for run, result in summary.runs.items()}
 
 
 def contents(folder):
@@ -103,30 +103,30 @@ def contents(folder):
 
 
 def run_steps(store, begun):
-    for shard in begun["fetch_shards"]:
-        steps.fetch_shard(store, begun["tick"], int(shard))
-    steps.plan_update(store, begun["tick"])
-    for shard in begun["shards"]:
-        steps.preprocess_update_shard(store, begun["tick"], int(shard))
+    for shard in begun.fetch_shards:
+        steps.fetch_shard(store, begun.update_id, int(shard))
+    steps.plan_update(store, begun.update_id)
+    for shard in begun.shards:
+        steps.preprocess_update_shard(store, begun.update_id, int(shard))
 
 
-def test_each_tick_writes_only_what_is_new(archive, store, release, settings, expected):
+def test_each_update_writes_only_what_is_new(archive, store, release, settings, expected):
     releases.add_sector(archive.folder, 8)
     release(9)
-    assert outcomes(steps.update(store, **settings)) == ("complete", {9: "complete"})
+    assert outcomes(steps.run_update(store, **settings)) == ("complete", {9: "complete"})
     first = contents(current(store, 9))
-    assert outcomes(steps.update(store, **settings)) == ("nothing_new", {})
+    assert outcomes(steps.run_update(store, **settings)) == ("nothing_new", {})
     release(10)
-    summary = steps.update(store, **settings)
+    summary = steps.run_update(store, **settings)
     assert outcomes(summary) == ("complete", {10: "complete"})
     for sector in (9, 10):
         assert_is_right(store, sector, expected)
     assert contents(current(store, 9)) == first
     assert max(archive.downloads.values()) == 1
-    assert storage.read_json(f"{store}/updates/summary.json") == summary
+    assert storage.read_json(f"{store}/updates/summary.json") == storage.as_json(summary)
     written = storage.read_json(f"{current(store, 10)}/summary.json")
     assert written["status"] == "complete"
-    assert [known["date"] for known in written["known_lists"]] == [summary["finished"][:10]] * 3
+    assert [known["date"] for known in written["known_lists"]] == [summary.finished[:10]] * 3
     assert not storage.list_files(f"{store}/scratch")
 
 
@@ -145,9 +145,9 @@ def test_many_faults_at_once_end_in_the_right_catalogue(archive, store, release,
     }.items():
         for fault in faults:
             archive.misbehave(path_part, fault, times=1)
-    summary = steps.update(store, **settings, timeout_seconds=2)
+    summary = steps.run_update(store, **settings, timeout_seconds=2)
     assert outcomes(summary) == ("complete", {9: "complete"})
-    assert "toi list could not be fetched" in summary["notes"][0]
+    assert "toi list could not be fetched" in summary.notes[0]
     assert_is_right(store, 9, expected)
     assert_only_true_copies(store, archive)
 
@@ -159,8 +159,11 @@ def test_sectors_9_99_100_and_1751(archive, store, settings):
         tce_ids[sector] = sorted(f"{row['tic_id']}-{row['tce_number']}-S{sector}" for row in rows)
         (table,) = (archive.folder / str(sector)).rglob("*tcestats.csv")
         table.rename(table.with_name(f"tess{releases.stamp(sector)}{table.name[17:]}"))
-    assert outcomes(steps.update(store, **settings)) == ("complete", {100: "complete"})
-    assert outcomes(steps.update(store, **settings, since=9)) == ("complete", dict.fromkeys((9, 99, 1751), "complete"))
+    assert outcomes(steps.run_update(store, **settings)) == ("complete", {100: "complete"})
+    assert outcomes(steps.run_update(store, **settings, since=9)) == (
+        "complete",
+        dict.fromkeys((9, 99, 1751), "complete"),
+    )
     for sector, wanted in tce_ids.items():
         found = pq.read_table(f"{current(store, sector)}/catalogue.parquet")
         assert (sorted(found["tce_id"].to_pylist()), found["p_planet"].null_count) == (wanted, 0)
@@ -171,12 +174,12 @@ def test_a_partial_run_is_taken_up_and_a_file_that_never_comes_is_given_up(archi
     late, never = release(9)["lc"][0].name, release(10)["dvt"][0].name
     archive.misbehave(late, 502, times=3)
     archive.misbehave(never, 404)
-    assert outcomes(steps.update(store, **settings, since=9)) == ("partial", {9: "partial", 10: "partial"})
+    assert outcomes(steps.run_update(store, **settings, since=9)) == ("partial", {9: "partial", 10: "partial"})
     partial = current(store, 9)
     assert len(pq.read_table(f"{partial}/catalogue.parquet")) == len(expected[9])
-    assert outcomes(steps.update(store, **settings)) == ("partial", {9: "complete", 10: "partial"})
-    assert outcomes(steps.update(store, **settings)) == ("complete", {10: "complete"})
-    assert outcomes(steps.update(store, **settings)) == ("nothing_new", {})
+    assert outcomes(steps.run_update(store, **settings)) == ("partial", {9: "complete", 10: "partial"})
+    assert outcomes(steps.run_update(store, **settings)) == ("complete", {10: "complete"})
+    assert outcomes(steps.run_update(store, **settings)) == ("nothing_new", {})
     assert_is_right(store, 9, expected)
     assert storage.read_json(f"{partial}/summary.json")["status"] == "partial"
     assert storage.read_json(f"{current(store, 10)}/summary.json")["missing_files"][never]["tries"] == 3
@@ -186,11 +189,11 @@ def test_a_partial_run_is_taken_up_and_a_file_that_never_comes_is_given_up(archi
 def test_a_replaced_table_gets_a_new_catalogue_and_the_old_one_stays(archive, store, release, settings, expected):
     files = release(9)
     (table,), dropped = files["table"], int(files["dvt"][0].name.split("-")[3])
-    steps.update(store, **settings)
+    steps.run_update(store, **settings)
     old_folder = current(store, 9)
     old = contents(old_folder)
     table.write_text("".join(line for line in table.read_text().splitlines(True) if str(dropped) not in line))
-    assert outcomes(steps.update(store, **settings)) == ("complete", {9: "complete"})
+    assert outcomes(steps.run_update(store, **settings)) == ("complete", {9: "complete"})
     stars = set(pq.read_table(f"{current(store, 9)}/catalogue.parquet")["tic_id"].to_pylist())
     assert stars == set(expected[9]["tic_id"].to_pylist()) - {dropped}
     assert contents(old_folder) == old
@@ -199,9 +202,9 @@ def test_a_replaced_table_gets_a_new_catalogue_and_the_old_one_stays(archive, st
 def test_one_bad_sector_does_not_stop_the_next(archive, store, release, settings, expected):
     release(9), release(10)
     archive.misbehave("-s0009-0", 404)
-    summary = steps.update(store, **settings, since=9)
+    summary = steps.run_update(store, **settings, since=9)
     assert outcomes(summary) == ("failed", {9: "failed", 10: "complete"})
-    assert "could be fetched" in summary["runs"]["s0009-s0009"]["reason"]
+    assert "could be fetched" in summary.runs["s0009-s0009"].reason
     assert storage.list_names(f"{store}/catalogues") == ["s0010-s0010"]
     assert_is_right(store, 10, expected)
 
@@ -211,19 +214,19 @@ def test_a_run_whose_light_curves_all_lack_their_flux_fails(archive, store, sett
     table.write_text(table.read_text().replace("time0bt", "time0bt,tce_duration").replace("1400.5", "1400.5,2"))
     releases.add_light_curves(archive.folder, 9, range(1, 25))
     releases.add_dv_files(archive.folder, 9, stars=[99])
-    result = steps.update(store, **settings)["runs"]["s0009-s0009"]
-    assert (result["outcome"], result["reason"].startswith("blank for nearly every TCE")) == ("failed", True)
+    result = steps.run_update(store, **settings).runs["s0009-s0009"]
+    assert (result.outcome, result.reason.startswith("blank for nearly every TCE")) == ("failed", True)
     assert not storage.list_files(f"{store}/catalogues")
 
 
 def test_steps_can_be_sharded_and_repeated(archive, store, release, settings, expected):
     release(9), release(10)
-    begun = json.loads(json.dumps(steps.begin_update(store, **settings, since=9, shard_count=3, connections=2)))
-    assert (begun["due_count"], begun["fetch_shards"], begun["shards"]) == (2, ["0", "1"], ["0", "1", "2"])
+    begun = steps.begin_update(store, **settings, since=9, shard_count=3, connections=2)
+    assert (begun.due_count, begun.fetch_shards, begun.shards) == (2, ["0", "1"], ["0", "1", "2"])
     for _ in range(2):
         run_steps(store, begun)
     for _ in range(2):
-        assert outcomes(steps.finish_update(store, begun["tick"])) == ("complete", {9: "complete", 10: "complete"})
+        assert outcomes(steps.finish_update(store, begun.update_id)) == ("complete", {9: "complete", 10: "complete"})
     for sector in (9, 10):
         assert_is_right(store, sector, expected)
 
@@ -232,8 +235,8 @@ def test_steps_can_be_sharded_and_repeated(archive, store, release, settings, ex
 def test_a_shard_that_never_ran_gives_no_catalogue(store, release, settings, step):
     release(9)
     begun = steps.begin_update(store, **settings, shard_count=2)
-    run_steps(store, begun | {"fetch_shards" if step == "fetch" else "shards": ["0"]})
-    assert outcomes(steps.finish_update(store, begun["tick"])) == ("failed", {9: "failed"})
+    run_steps(store, begun._replace(**{"fetch_shards" if step == "fetch" else "shards": ["0"]}))
+    assert outcomes(steps.finish_update(store, begun.update_id)) == ("failed", {9: "failed"})
     assert not storage.list_files(f"{store}/catalogues")
 
 
@@ -243,18 +246,18 @@ def test_overlapping_updates_publish_one_whole_catalogue(archive, store, release
     archive.misbehave(light_curve, 404, times=1)
     run_steps(store, second)
     run_steps(store, first)
-    assert steps.finish_update(store, first["tick"])["outcome"] == "complete"
-    assert steps.finish_update(store, second["tick"])["outcome"] == "nothing_new"
-    assert storage.list_names(f"{store}/catalogues/s0009-s0009") == [first["tick"], "current.json"]
+    assert steps.finish_update(store, first.update_id).outcome == "complete"
+    assert steps.finish_update(store, second.update_id).outcome == "nothing_new"
+    assert storage.list_names(f"{store}/catalogues/s0009-s0009") == [first.update_id, "current.json"]
     assert_is_right(store, 9, expected)
 
 
-def test_a_missing_model_fails_the_tick_before_any_download(archive, store, release, settings):
+def test_a_missing_model_fails_the_update_before_any_download(archive, store, release, settings):
     release(9)
     with pytest.raises(TessvetError, match="absent"):
-        steps.update(store, **settings | {"model": f"{store}/absent"})
-    summary = storage.read_json(f"{store}/updates/summary.json")
-    assert (summary["outcome"], "absent" in summary["error"]) == ("failed", True)
+        steps.run_update(store, **settings | {"model": f"{store}/absent"})
+    summary = storage.load(Layout(store).latest_summary, UpdateSummary)
+    assert (summary.outcome, "absent" in summary.error) == ("failed", True)
     assert not any("product/" in path for path in archive.requests)
 
 
@@ -267,9 +270,9 @@ def test_old_raw_files_go_only_when_asked_and_only_once_catalogued(archive, stor
         files = storage.list_files(f"{store}/flight/dv") + storage.list_files(f"{store}/flight/light-curves")
         return sorted({int(storage.basename(file.uri).split("-")[1][1:]) for file in files})
 
-    steps.update(store, **settings, since=8)
+    steps.run_update(store, **settings, since=8)
     assert stored_sectors() == [8, 9, 10]
-    assert list(steps.update(store, **settings, keep_raw_sectors=1)["runs"]) == ["s0008-s0008"]
+    assert list(steps.run_update(store, **settings, keep_raw_sectors=1).runs) == ["s0008-s0008"]
     assert stored_sectors() == [8, 10]
     assert storage.exists(f"{current(store, 9)}/catalogue.csv")
 
@@ -283,7 +286,7 @@ def test_killed_in_each_stage_in_turn_and_then_finished(archive, store, release,
         assert killed.returncode == -signal.SIGKILL, killed.stdout + killed.stderr
         assert not storage.exists(Layout(store).pointer(SearchRun(9, 9)))
     monkeypatch.setattr(retention, "ABANDONED_AFTER", retention.timedelta(0))
-    assert outcomes(steps.update(store, **settings)) == ("complete", {9: "complete"})
+    assert outcomes(steps.run_update(store, **settings)) == ("complete", {9: "complete"})
     assert_is_right(store, 9, expected)
     assert_only_true_copies(store, archive)
     assert sum(count - 1 for name, count in archive.downloads.items() if name.endswith(".fits")) == 1  # the killed one
@@ -296,13 +299,13 @@ def test_a_full_disk_fails_the_run_in_one_line_and_a_rerun_finishes(archive, sto
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, limits[1]))
     try:
-        summary = steps.update(store, **settings)
+        summary = steps.run_update(store, **settings)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert outcomes(summary) == ("failed", {9: "failed"})
-    assert re.fullmatch(rf"{store}/flight/\S+: File too large", summary["runs"]["s0009-s0009"]["reason"])
+    assert re.fullmatch(rf"{store}/flight/\S+: File too large", summary.runs["s0009-s0009"].reason)
     assert not storage.list_files(f"{store}/catalogues")
-    assert outcomes(steps.update(store, **settings)) == ("complete", {9: "complete"})
+    assert outcomes(steps.run_update(store, **settings)) == ("complete", {9: "complete"})
     assert_is_right(store, 9, expected)
 
 
@@ -322,8 +325,8 @@ def test_classifying_a_sector_fetches_it_and_says_what_is_missing(archive, store
 @pytest.mark.services
 def test_an_update_into_a_bucket(archive, s3_store, release, settings, expected):
     release(9), release(10)
-    assert steps.update(s3_store, **settings, since=9, keep_raw_sectors=1)["outcome"] == "complete"
-    assert steps.update(s3_store, **settings)["outcome"] == "nothing_new"
+    assert steps.run_update(s3_store, **settings, since=9, keep_raw_sectors=1).outcome == "complete"
+    assert steps.run_update(s3_store, **settings).outcome == "nothing_new"
     for sector in (9, 10):
         assert_is_right(s3_store, sector, expected)
     assert_only_true_copies(s3_store, archive)
@@ -342,9 +345,9 @@ def test_a_store_that_goes_away_during_a_fetch(archive, s3_store, release, setti
 
         outage.setattr(archive, "take_fault", begin_outage)
         with pytest.raises(storage.StoreError, match="the store failed"):
-            steps.update(s3_store, **settings, connections=1)
+            steps.run_update(s3_store, **settings, connections=1)
     reconnect(monkeypatch)
     assert not storage.list_files(f"{s3_store}/catalogues")
-    assert steps.update(s3_store, **settings)["outcome"] == "complete"
+    assert steps.run_update(s3_store, **settings).outcome == "complete"
     assert_is_right(s3_store, 9, expected)
     assert max(archive.downloads.values()) == 1

@@ -1,4 +1,4 @@
-"""From files, or from finished shards of views, to a scored catalogue."""
+"""Score TCEs and write their catalogue, from files or from finished shards of views."""
 
 import logging
 from collections import Counter
@@ -11,9 +11,9 @@ import pyarrow as pa
 
 from tessvet import storage
 from tessvet.archive.settings import ArchiveSettings
+from tessvet.core.vocabulary import Evidence, Status
 from tessvet.errors import TessvetError
 from tessvet.models.blank_inputs import blank_inputs
-from tessvet.models.description import TABLE
 from tessvet.models.ensemble import Model
 from tessvet.schema import PLOTS, TCE_COLUMNS
 from tessvet.spoc.known_lists import KnownList
@@ -75,6 +75,7 @@ def classify_with_summary(
     tables_only: bool,
     observing_date: str | None,
 ) -> tuple[pa.Table, dict[str, Any]]:
+    """Do what `classify` does, and return the catalogue's summary too."""
     store, folder = storage.absolute(store or default_store()), storage.absolute(out) if out else None
     # What can be refused is refused before the long work.
     if folder:
@@ -137,7 +138,7 @@ def _catalogue(
     scores = model.score(views)
     kept = views.select([*(field.name for field in (*TCE_COLUMNS, *PLOTS)), *BASIC_VIEWS])
     statuses = [
-        "table_only" if status == "no_light_curve" and evidence == TABLE else status
+        Status.TABLE_ONLY if status == Status.NO_LIGHT_CURVE and evidence == Evidence.TABLE else status
         for status, evidence in zip(kept["status"].to_pylist(), scores["evidence"].to_pylist(), strict=True)
     ]
     kept = kept.set_column(kept.column_names.index("status"), "status", pa.array(statuses, pa.string()))
@@ -155,7 +156,7 @@ def _catalogue(
 
 
 def _unused_files(plan: Plan, views: pa.Table) -> dict[str, Any]:
-    """So that no file is passed over in silence."""
+    """Count and name the input files that no row used, with the reasons, so that none is passed over in silence."""
     texts = [*views["light_curve_files"].drop_null().to_pylist(), *views["dv_file"].drop_null().to_pylist()]
     used = {name for text in texts for name in text.split(";")}
     reasons = "\n".join(views["reason"].drop_null().unique().to_pylist())

@@ -1,1 +1,1 @@
-"""The scheduled job: a catalogue for every search run that is due."""
+"""The scheduled update, which writes a catalogue for every search run that is due."""

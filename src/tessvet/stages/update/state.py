@@ -1,4 +1,4 @@
-"""One update, as its steps share it through the store: its settings, its runs and what came of each."""
+"""Read and write the state that the steps of one update share through the store."""
 
 import logging
 import re
@@ -7,66 +7,87 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any, Self
+from typing import Self
 
 from tessvet import storage
+from tessvet.archive.download import FetchReport
 from tessvet.errors import TessvetError, message_of
 from tessvet.spoc.names import SearchRun
 from tessvet.stages.discover import Manifest
 from tessvet.stages.layout import Layout
+from tessvet.stages.records import Outcome, PublishedRun, RunResult, UpdateRecord, UpdateSummary
 
-# The outcome of an update is the first of these that one of its runs has.
-OUTCOMES = ("failed", "partial", "complete", "not_ready")
 _TIME_FORMAT = "%Y%m%dT%H%M%S.%fZ"
 log = logging.getLogger("tessvet")
 
 
-def new_tick_id() -> str:
-    """Unique, and in the order of time when sorted."""
+def new_update_id() -> str:
+    """Make a unique name for an update. Such names sort by the time at which they were made."""
     return f"{datetime.now(UTC).strftime(_TIME_FORMAT)}-{secrets.token_hex(2)}"
 
 
-def started_at(tick_id: str) -> datetime | None:
-    match = re.fullmatch(r"(\d{8}T\d{6}\.\d{6}Z)-[0-9a-f]{4}", tick_id)
+def started_at(update_id: str) -> datetime | None:
+    """The time in an update's name; None if the name is not that of an update."""
+    match = re.fullmatch(r"(\d{8}T\d{6}\.\d{6}Z)-[0-9a-f]{4}", update_id)
     return datetime.strptime(match[1], _TIME_FORMAT).replace(tzinfo=UTC) if match else None
 
 
 @dataclass(frozen=True, slots=True)
-class Tick:
-    """`record` is what `begin_update` decided."""
+class Update:
+    """One update of a store: its name, the record that `begin_update` wrote, and access to each run's files."""
 
     layout: Layout
     id: str
-    record: dict[str, Any]
+    record: UpdateRecord
 
     @classmethod
-    def load(cls, store: str, tick_id: str) -> Self:
+    def load(cls, store: str, update_id: str) -> Self:
         layout = Layout(storage.absolute(store))
-        record = storage.read_record(layout.tick(tick_id, "tick.json"))
-        if not record:
-            raise TessvetError(f"{store} has no update called {tick_id!r}")
-        return cls(layout, tick_id, record)
+        record = storage.load(layout.update_record(update_id), UpdateRecord)
+        if record is None:
+            raise TessvetError(f"{store} has no update called {update_id!r}")
+        return cls(layout, update_id, record)
 
     def open_runs(self, only: str = "") -> list[SearchRun]:
         """The due runs that have no outcome yet."""
-        runs = [SearchRun.parse(run) for run in self.record["due"] if only in ("", run)]
+        runs = [SearchRun.parse(run) for run in self.record.due if only in ("", run)]
         return [run for run in runs if not self.result(run)]
 
     def work(self, run: SearchRun, *parts: str) -> str:
         return self.layout.work(self.id, run, *parts)
 
+    def save_manifest(self, manifest: Manifest) -> None:
+        storage.save(self.work(SearchRun.parse(manifest.run), "manifest.json"), manifest)
+
     def manifest(self, run: SearchRun) -> Manifest:
-        return Manifest(**storage.read_json(self.work(run, "manifest.json")))
+        manifest = storage.load(uri := self.work(run, "manifest.json"), Manifest)
+        if manifest is None:
+            raise TessvetError(f"{uri}: No such file")
+        return manifest
 
-    def result(self, run: SearchRun) -> dict[str, Any]:
-        return storage.read_record(self.layout.tick(self.id, f"{run}.json"))
+    def fetch_report_uri(self, run: SearchRun, shard: int) -> str:
+        return self.work(run, f"fetched-{shard}.json")
 
-    def settle(self, run: SearchRun, result: Mapping[str, Any]) -> None:
-        storage.write_json(self.layout.tick(self.id, f"{run}.json"), result)
+    def fetch_report(self, run: SearchRun) -> FetchReport:
+        """Add up the reports of a run's fetch shards. Fails if one of them did not finish."""
+        reports = []
+        for shard in range(self.record.fetch_shard_count):
+            if (report := storage.load(self.fetch_report_uri(run, shard), FetchReport)) is None:
+                raise TessvetError(f"fetch shard {shard} did not finish")
+            reports.append(report)
+        return FetchReport.total(reports)
+
+    def result(self, run: SearchRun) -> RunResult | None:
+        """How the update ended for a run; None while the run is open."""
+        return storage.load(self.layout.run_result(self.id, run), PublishedRun | RunResult)  # type: ignore[arg-type]
+
+    def settle(self, run: SearchRun, result: RunResult) -> None:
+        """Store a run's result, so that later steps pass over the run."""
+        storage.save(self.layout.run_result(self.id, run), result)
 
     @contextmanager
     def containing_failure(self, run: SearchRun) -> Iterator[None]:
-        """Make an error the outcome of this run alone. A store that is down stops the step, so that it is retried."""
+        """Record an error as this run's failure, and go on. A store's error is raised, so that the step is retried."""
         try:
             yield
         except storage.StoreError:
@@ -76,20 +97,21 @@ class Tick:
             reason = message_of(error) if is_expected else f"{type(error).__name__}: {error}"
             if not is_expected:
                 log.exception("%s failed", run)
-            self.settle(run, {"outcome": "failed", "reason": reason})
+            self.settle(run, RunResult(Outcome.FAILED, reason))
 
-    def write_summary(self, runs: Mapping[str, Mapping[str, Any]], *, error: str = "") -> dict[str, Any]:
-        outcomes = {result["outcome"] for result in runs.values()} | ({"failed"} if error else set())
-        summary = {
-            "tick": self.id,
-            "outcome": next((outcome for outcome in OUTCOMES if outcome in outcomes), "nothing_new"),
-            "error": error,
-            "finished": datetime.now(UTC).isoformat(timespec="seconds"),
-            "starting_sector": self.record.get("starting_sector"),
-            "model": self.record.get("model"),
-            "runs": dict(sorted(runs.items())),
-            "notes": self.record.get("notes", []),
-        }
-        storage.write_json(self.layout.tick(self.id, "summary.json"), summary)
-        storage.write_json(self.layout.latest_summary, summary)
+    def write_summary(self, runs: Mapping[str, RunResult], *, error: str = "") -> UpdateSummary:
+        """Store the summary in the update's own folder, and as the store's latest."""
+        outcomes = {result.outcome for result in runs.values()} | ({Outcome.FAILED} if error else set())
+        summary = UpdateSummary(
+            update_id=self.id,
+            outcome=next((outcome for outcome in Outcome if outcome in outcomes), Outcome.NOTHING_NEW),
+            error=error,
+            finished=datetime.now(UTC).isoformat(timespec="seconds"),
+            starting_sector=self.record.starting_sector,
+            model=self.record.model or None,
+            runs=dict(sorted(runs.items())),
+            notes=self.record.notes,
+        )
+        storage.save(self.layout.update_summary(self.id), summary)
+        storage.save(self.layout.latest_summary, summary)
         return summary
