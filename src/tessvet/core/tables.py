@@ -12,7 +12,7 @@ def rows_to_table(rows: Sequence[Mapping[str, Any]], wanted: pa.Schema) -> pa.Ta
     arrays = []
     for field in wanted:
         values = [row.get(field.name) for row in rows]
-        if pa.types.is_list(field.type):
+        if field.type == pa.list_(pa.float32()):
             arrays.append(pa.array([None if v is None else np.asarray(v, np.float32) for v in values], field.type))
         else:
             arrays.append(pa.array([None if value != value else value for value in values], field.type))
