@@ -21,6 +21,7 @@ PLAN_FIELDS = [
     column("first_time_btjd", REAL, "First cadence of the flux", "d"),
     column("last_time_btjd", REAL, "Last cadence of the flux", "d"),
     column("host_tic_id", INTEGER, "For an injection, the real star whose light curve it went into"),
+    column("unreadable_files", pa.list_(schema.TEXT), "Names of the unreadable files that the reason names"),
     column("table_features", SERIES, "Inputs of the table model; empty without a TCE table's diagnostics"),
 ]
 
