@@ -20,7 +20,7 @@ from tessvet.labels.known import match_known
 from tessvet.spoc.known_lists import KnownList
 from tessvet.stages.classify.plan import make_plan
 from tessvet.stages.classify.write_catalogue import read_known_lists, write_catalogue
-from tests.catalogue.made_up import MODEL, SCORED, series
+from tests.catalogue.made_up import PROVENANCE, SCORED, series
 
 TCE_COUNTS = (1_500, 15_000)
 ROUNDS = 3
@@ -109,7 +109,7 @@ def run(data: Path, work: Path) -> list[dict]:
         for _ in range(ROUNDS):
             shutil.rmtree(out, ignore_errors=True)
             start = time.perf_counter()
-            write_catalogue(scored, str(out), model=MODEL, known=known)
+            write_catalogue(scored, str(out), provenance=PROVENANCE, known=known)
             write_seconds.append(time.perf_counter() - start)
         seconds = browser_seconds(out / "report.html")
         figures = [

@@ -4,11 +4,12 @@ import numpy as np
 import pyarrow as pa
 
 from tessvet import schema
+from tessvet.catalogue.summary import ModelNote, Provenance
 from tessvet.spoc.names import SearchRun, tce_id
 from tessvet.stages.classify.write_catalogue import write_catalogue
 from tessvet.views.recipe import BASIC_VIEWS
 
-MODEL = {"name": "test-model", "preset": "default", "training_data": "Made-up rows."}
+PROVENANCE = Provenance(model=ModelNote("test-model", "default", "Made-up rows."))
 SCORED = pa.schema(
     [*schema.TCE_COLUMNS, *schema.SCORES, *schema.PLOTS, *(pa.field(name, schema.SERIES) for name in BASIC_VIEWS)]
 )
@@ -40,7 +41,7 @@ def tce(tic_id=1001, number=1, sector=1, *, period_days=3.0, epoch_btjd=1326.0, 
         "p_planet": p_planet,
         "predicted_class": None if p_planet is None else "planet" if p_planet >= 0.5 else "noise",
         "threshold": 0.5,
-        "model": MODEL["name"],
+        "model": PROVENANCE.model.name,
         **columns,
     }
 
@@ -77,10 +78,10 @@ def scored(*rows):
     return pa.Table.from_pylist(list(rows), SCORED)
 
 
-def catalogued(*rows, out=None, **options):
-    """The catalogue's rows by TCE id, and the summary."""
-    catalogue, summary = write_catalogue(scored(*rows), out and str(out), model=MODEL, **options)
-    return {row["tce_id"]: row for row in catalogue.to_pylist()}, summary
+def catalogued(*rows, out=None, provenance=PROVENANCE, **options):
+    """The catalogue's rows by TCE id, and the summary as it is stored."""
+    catalogue, summary = write_catalogue(scored(*rows), out and str(out), provenance=provenance, **options)
+    return {row["tce_id"]: row for row in catalogue.to_pylist()}, summary.as_json()
 
 
 def toi_list(folder, *lines):

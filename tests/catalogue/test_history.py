@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from tessvet.catalogue.columns import CATALOGUE, as_catalogue
 from tessvet.catalogue.history.signal_ids import with_signals
 from tessvet.errors import TessvetError
-from tessvet.stages.classify.write_catalogue import write_cumulative
+from tessvet.stages.classify.cumulative import write_cumulative
 from tests.catalogue.made_up import catalogued, scored, tce, toi_list
 
 SECONDARY = {"epoch_btjd": 1327.5, "depth_ppm": 300.0, "p_planet": 0.1}

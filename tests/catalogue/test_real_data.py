@@ -16,7 +16,7 @@ from tessvet.catalogue.history.signal_ids import with_signals
 from tessvet.stages.classify.plan import make_plan
 from tessvet.stages.classify.write_catalogue import write_catalogue
 from tessvet.stages.update.steps import update
-from tests.catalogue.made_up import MODEL
+from tests.catalogue.made_up import PROVENANCE
 from tests.stand_in_archive import StandInArchive
 
 pytestmark = pytest.mark.real_data
@@ -28,7 +28,7 @@ def catalogue(real_data):
     """Of the tables of 34 sectors, unscored."""
     tces = make_plan([real_data / "tables"], features=False).tces
     known = [str(real_data / "known" / name) for name in LISTS.values()]
-    return write_catalogue(tces, None, model=MODEL, known=known)[0]
+    return write_catalogue(tces, None, provenance=PROVENANCE, known=known)[0]
 
 
 @pytest.fixture(scope="module")

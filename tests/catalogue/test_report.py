@@ -9,9 +9,11 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tessvet.catalogue.report import html
+from tessvet.catalogue.summary import MissingFile, Provenance
 from tessvet.catalogue.verdicts import read_verdicts
+from tessvet.labels.rows import TceRow, read_rows
 from tessvet.labels.user import read_user_labels, user_label
-from tests.catalogue.made_up import catalogued, series, tce, toi_list, unreadable
+from tests.catalogue.made_up import catalogued, scored, series, tce, toi_list, unreadable
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="needs chromium on the path")
@@ -102,7 +104,8 @@ def test_sort_filter_open_mark_and_save(page, tmp_path):
     ]
     assert read_verdicts(saved.encode(), "verdicts.csv")[0].note == NOTE
     labels = [read_user_labels(saved.encode(), "verdicts.csv")]
-    assert [user_label(tce(2, period_days=days), labels) for days in (5.1235, 7.0)] == ["candidate", None]
+    rows = read_rows(scored(*(tce(2, period_days=days) for days in (5.1235, 7.0))), TceRow)
+    assert [user_label(row, labels) for row in rows] == ["candidate", None]
 
 
 def test_the_keyboard_steps_through_every_kind_of_row_and_markup_stays_text(page, tmp_path):
@@ -206,8 +209,8 @@ def test_a_page_leads_to_the_signals_other_sectors_and_the_stars_other_signals(p
 
 
 def test_what_the_catalogue_lacks_is_said_at_the_top(page, tmp_path):
-    fetched = {"missing_files": {"a_lc.fits": {"cause": "404"}}, "fetch_notes": [MARKUP]}
-    catalogued(tce(status="unreadable", reason="b.fits: is cut off"), out=tmp_path, extra_summary=fetched)
+    fetched = Provenance(missing_files={"a_lc.fits": MissingFile("404")}, fetch_notes=[MARKUP])
+    catalogued(tce(status="unreadable", reason="b.fits: is cut off"), out=tmp_path, provenance=fetched)
     page.goto((tmp_path / "report.html").as_uri())
     expect(page.locator("#notices p")).to_contain_text(["No TOI list", "not be read", "not be fetched", MARKUP])
     expect(page.locator("#counts b").first).to_have_text("1")

@@ -32,6 +32,13 @@ def test_a_typed_file_needs_only_ids_and_labels_and_its_last_line_counts(tmp_pat
     assert verdicts(catalogued(tce(), out=tmp_path)[0]) == {"1001-1-S1": "false_positive"}
 
 
+@pytest.mark.parametrize(("word", "label"), [("FP", "false_positive"), ("EB", "binary"), ("BEB", "background_binary")])
+def test_a_verdict_takes_the_words_of_a_labels_file(tmp_path, word, label):
+    (tmp_path / "verdicts.csv").write_text(f"tce_id,label\n1001-1-S1,{word}\n")
+    assert verdicts(catalogued(tce(), out=tmp_path)[0]) == {"1001-1-S1": label}
+    assert "1001-1-S1" not in (tmp_path / "tapir_targets.csv").read_text()
+
+
 @pytest.mark.parametrize(
     ("line", "cause"),
     [("1001-1-S1,maybe", "the label 'maybe' is not one of planet"), ("1001,planet", "'1001' is not an id")],

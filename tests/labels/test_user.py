@@ -1,6 +1,7 @@
 import pytest
 
 from tessvet.errors import InputError
+from tessvet.labels.rows import TceRow
 from tessvet.labels.user import read_user_labels, user_label
 
 TCE = {
@@ -11,7 +12,7 @@ TCE = {
 
 
 def label_of(*texts):
-    return user_label(TCE, [read_user_labels(text.encode(), "labels.csv") for text in texts])
+    return user_label(TceRow(**TCE), [read_user_labels(text.encode(), "labels.csv") for text in texts])
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,6 @@
 """The catalogue's columns, and the dictionary that is generated from them."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping
 
 import numpy as np
 import pyarrow as pa
@@ -10,6 +9,7 @@ import pyarrow.compute as pc
 from tessvet import schema
 from tessvet.catalogue.flag_rules import FLAG_RULES
 from tessvet.core.arrays import FloatArray
+from tessvet.core.tables import conform
 from tessvet.labels.known import KNOWN_COLUMNS
 from tessvet.schema import FLAG, INTEGER, REAL, TEXT, column
 
@@ -23,10 +23,7 @@ TRIAGE = [
     column("verdict_note", TEXT, "The vetter's note"),
 ]
 FLAGS = [
-    *(
-        column(f"flag_{rule.name}", TEXT, f"pass, fail or not_measured. Fails if {rule.fails_if}")
-        for rule in FLAG_RULES
-    ),
+    *(column(rule.column, TEXT, f"pass, fail or not_measured. Fails if {rule.fails_if}") for rule in FLAG_RULES),
     column("related_tces", TEXT, "The TCEs behind the same_period and other_star flags, separated by semicolons"),
 ]
 HISTORY = [
@@ -72,15 +69,14 @@ _TYPE_NAMES = {TEXT: "text", INTEGER: "integer", REAL: "real", FLAG: "true or fa
 
 def as_catalogue(table: pa.Table) -> pa.Table:
     """The catalogue's columns from any table: others are dropped, absent ones are empty, and so is NaN."""
-    present = set(table.column_names)
-    columns = []
-    for field in CATALOGUE:
-        values = table[field.name].cast(field.type) if field.name in present else pa.nulls(len(table), field.type)
-        columns.append(pc.if_else(pc.is_finite(values), values, None) if field.type == REAL else values)
+    columns = [
+        pc.if_else(pc.is_finite(values), values, None) if values.type == REAL else values
+        for values in conform(table, CATALOGUE).columns
+    ]
     return pa.Table.from_arrays(columns, schema=CATALOGUE)
 
 
-def filled(catalogue: pa.Table, columns: Mapping[str, Any]) -> pa.Table:
+def filled(catalogue: pa.Table, columns: Mapping[str, object]) -> pa.Table:
     """The catalogue with some columns replaced, by lists, Arrow arrays or NumPy arrays in which NaN means empty."""
     for name, values in columns.items():
         field = CATALOGUE.field(name)
@@ -93,11 +89,6 @@ def filled(catalogue: pa.Table, columns: Mapping[str, Any]) -> pa.Table:
 def numbers(table: pa.Table, name: str) -> FloatArray:
     """A numeric or boolean column as float64, with NaN where it is empty."""
     return np.asarray(table[name].cast(REAL).to_numpy())
-
-
-def records(table: pa.Table, names: Sequence[str]) -> list[dict[str, Any]]:
-    rows: list[dict[str, Any]] = table.select(names).to_pylist()
-    return rows
 
 
 def dictionary() -> list[dict[str, str]]:

@@ -1,4 +1,4 @@
-"""TCEs of one search run that echo each other, on one star or on several."""
+"""Ephemeris matches: TCEs of one search run that share a period on one star, or transit times on several."""
 
 from bisect import bisect_right
 from collections import defaultdict
@@ -15,7 +15,7 @@ from tessvet.core.matching import PERIOD_TOLERANCE, match_catalogued, period_rat
 # Mid-times must agree within this share of the shorter duration at both ends of the run. Among 1,500 TCEs, the half
 # duration that serves on one star would pair many by chance.
 SAME_TIMES_DURATIONS = 0.15
-# With fewer stars than this, finding no echo says nothing.
+# With fewer stars than this, finding no match says nothing.
 MIN_STARS_TO_PASS = 100
 MAX_LISTED = 5
 
@@ -30,12 +30,13 @@ class EphemerisMatches:
 
 
 def find_ephemeris_matches(catalogue: pa.Table) -> EphemerisMatches:
+    """Compare each TCE with the others of its search run."""
     same_period, other_star = np.full((2, len(catalogue)), np.nan)
     related: dict[int, list[str]] = defaultdict(list)
     is_known = catalogue["known_id"].is_valid().to_numpy()
     runs = defaultdict(list)
     for detection in detections_of(catalogue):
-        runs[detection.run, detection.star[1]].append(detection)
+        runs[detection.run, detection.star.simulated].append(detection)
     for detections in runs.values():
         stars = defaultdict(list)
         for detection in sorted(detections, key=lambda detection: detection.tce_number):
@@ -47,13 +48,13 @@ def find_ephemeris_matches(catalogue: pa.Table) -> EphemerisMatches:
                 if period_ratio(later.ephemeris.period_days, earlier.ephemeris.period_days):
                     same_period[later.row] = 1
                     related[later.row].append(earlier.tce_id)
-        echoes = _echoes_on_other_stars(detections)
+        elsewhere = _matches_on_other_stars(detections)
         for detection in detections:
-            others = sorted(echoes[detection.row], key=lambda other: (-(other.mes or 0), other.tce_id))
+            others = sorted(elsewhere[detection.row], key=lambda other: (-(other.mes or 0), other.tce_id))
             is_weaker = any((other.mes or 0) >= (detection.mes or 0) for other in others)
             # The two stars of a close pair share their light, and the listed one need not have the higher MES.
-            echoes_known = not is_known[detection.row] and any(is_known[other.row] for other in others)
-            if is_weaker or echoes_known or len({other.star for other in others}) > 1:
+            matches_known = not is_known[detection.row] and any(is_known[other.row] for other in others)
+            if is_weaker or matches_known or len({other.star for other in others}) > 1:
                 other_star[detection.row] = 1
                 related[detection.row] += [other.tce_id for other in others]
             elif len(stars) >= MIN_STARS_TO_PASS:
@@ -62,17 +63,18 @@ def find_ephemeris_matches(catalogue: pa.Table) -> EphemerisMatches:
     return EphemerisMatches(same_period, other_star, tce_ids)
 
 
-def _echoes_on_other_stars(detections: list[Detection]) -> dict[int, list[Detection]]:
+def _matches_on_other_stars(detections: list[Detection]) -> dict[int, list[Detection]]:
+    """For each row, the TCEs on other stars that dip at the same times."""
     ordered = sorted(detections, key=lambda detection: detection.ephemeris.period_days)
     periods = [detection.ephemeris.period_days for detection in ordered]
-    echoes = defaultdict(list)
+    elsewhere = defaultdict(list)
     for index, first in enumerate(ordered):
         drift_limit = min(SAME_TIMES_DURATIONS * first.ephemeris.duration_days / first.span_days, PERIOD_TOLERANCE)
         for second in ordered[index + 1 : bisect_right(periods, periods[index] * (1 + drift_limit))]:
             if first.star != second.star and _same_times(first, second):
-                echoes[first.row].append(second)
-                echoes[second.row].append(first)
-    return echoes
+                elsewhere[first.row].append(second)
+                elsewhere[second.row].append(first)
+    return elsewhere
 
 
 def _same_times(first: Detection, second: Detection) -> bool:

@@ -2,13 +2,15 @@
 
 import json
 import math
-from typing import Any
+from dataclasses import dataclass
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from tessvet.catalogue.columns import CATALOGUE, records
+from tessvet.catalogue.columns import CATALOGUE
+from tessvet.core.vocabulary import PLANET_LABELS, Label
+from tessvet.labels.rows import read_rows
 from tessvet.schema import FLAG, INTEGER, REAL, TEXT
 
 # A spreadsheet runs a cell that starts like this, unless it gets an apostrophe. Apostrophes already there count, so
@@ -18,10 +20,34 @@ TAPIR_HEADER = "name,RA,Dec,vmag,epoch,epoch_uncertainty,period,period_uncertain
 _ECSV_TYPES = {TEXT: "string", INTEGER: "int64", REAL: "float64", FLAG: "bool"}
 # astropy has no unit called ppm unless its CDS units are enabled, but it reads and converts the scale.
 _ECSV_UNITS = {"ppm": "1e-06"}
+_REJECTING_VERDICTS = (Label.FALSE_POSITIVE, Label.BINARY, Label.BACKGROUND_BINARY, Label.NOISE)
+
+
+@dataclass(frozen=True, slots=True)
+class _Target:
+    """The columns of a target list."""
+
+    tce_id: str
+    signal_id: str
+    simulated: bool | None
+    p_planet: float | None
+    flags: str | None
+    known_id: str | None
+    ra_deg: float | None
+    dec_deg: float | None
+    tess_mag: float | None
+    epoch_bjd_tdb: float | None
+    epoch_err_days: float | None
+    period_days: float | None
+    period_err_days: float | None
+    duration_hours: float | None
+    depth_ppm: float | None
+    observing_date: str | None
+    timing_error_minutes: float | None
 
 
 def csv_bytes(table: pa.Table) -> bytes:
-    """One line a row, numbers at full precision, and text that a spreadsheet will not take for a formula."""
+    """A table as CSV: one line a row, numbers at full precision, and no text that a spreadsheet takes for a formula."""
     columns = []
     for values in table.columns:
         if values.type == TEXT:
@@ -37,7 +63,7 @@ def csv_bytes(table: pa.Table) -> bytes:
 
 
 def ecsv_header() -> bytes:
-    """What turns the catalogue's CSV into ECSV. The header is YAML, of which JSON is a part."""
+    """The header that turns the catalogue's CSV into ECSV. It is YAML, of which JSON is a part."""
     lines = ["%ECSV 1.0", "---", "meta: {generator: tessvet}", "delimiter: ','", "datatype:"]
     for field in CATALOGUE:
         unit, description = (field.metadata[key].decode() for key in (b"unit", b"description"))
@@ -49,51 +75,55 @@ def ecsv_header() -> bytes:
 def worth_observing(catalogue: pa.Table) -> pa.Table:
     """Likely planets in follow-up order, less known binaries, false positives and false periods. Verdicts overrule."""
     rejected = pc.field("known_disposition").isin(["EB", "FP", "FA"]) | pc.field("known_explained_by").is_valid()
-    undecided = ~pc.field("verdict").isin(["false_positive", "binary", "noise"])
+    undecided = ~pc.field("verdict").isin(_REJECTING_VERDICTS)
     by_score = pc.field("follow_up_rank").is_valid() & ~rejected & undecided
-    return catalogue.filter(by_score | pc.field("verdict").isin(["planet", "candidate"])).sort_by("follow_up_rank")
+    return catalogue.filter(by_score | pc.field("verdict").isin(PLANET_LABELS)).sort_by("follow_up_rank")
 
 
 def best_ephemerides(targets: pa.Table) -> pa.Table:
     """Of each signal's TCEs, the one with a position and the smallest period error. The order is kept."""
     best: dict[str, tuple[bool, float, int]] = {}
-    for row, tce in enumerate(records(targets, ["signal_id", "ra_deg", "period_err_days"])):
-        key = tce["ra_deg"] is None, tce["period_err_days"] or math.inf, row
-        best[tce["signal_id"]] = min(key, best.get(tce["signal_id"], key))
+    for row, tce in enumerate(read_rows(targets, _Target)):
+        key = tce.ra_deg is None, tce.period_err_days or math.inf, row
+        best[tce.signal_id] = min(key, best.get(tce.signal_id, key))
     return targets.take(pa.array([row for *_, row in best.values()], INTEGER))
 
 
 def tapir_list(targets: pa.Table) -> bytes:
-    """A line for each target that has a position. The TCE table gives none."""
-    placed = targets.filter(pc.field("ra_deg").is_valid() & pc.field("dec_deg").is_valid())
-    return "\n".join([TAPIR_HEADER, *map(_tapir_line, placed.to_pylist()), ""]).encode()
+    """A Tapir target list of the targets that have a position. The TCE table gives none."""
+    lines = [
+        _tapir_line(tce, tce.ra_deg, tce.dec_deg)
+        for tce in read_rows(targets, _Target)
+        if tce.ra_deg is not None and tce.dec_deg is not None
+    ]
+    return "\n".join([TAPIR_HEADER, *lines, ""]).encode()
 
 
-def _tapir_line(tce: dict[str, Any]) -> str:
-    comments: list[Any] = [
+def _tapir_line(tce: _Target, ra_deg: float, dec_deg: float) -> str:
+    comments = [
         "tessvet",
-        tce["simulated"] and "SIMULATED",
-        tce["p_planet"] is not None and f"score {tce['p_planet']:.2f}",
-        tce["flags"] and "flags " + tce["flags"].replace(";", ""),
-        tce["known_id"] and "".join(mark for mark in tce["known_id"] if mark.isalnum() or mark in ".-"),
-        tce["timing_error_minutes"] and f"timing {tce['timing_error_minutes']:.0f} min on {tce['observing_date']}",
-        tce["period_err_days"] is None and "ephemeris errors unknown",
+        tce.simulated and "SIMULATED",
+        tce.p_planet is not None and f"score {tce.p_planet:.2f}",
+        tce.flags and "flags " + tce.flags.replace(";", ""),
+        tce.known_id and "".join(mark for mark in tce.known_id if mark.isalnum() or mark in ".-"),
+        tce.timing_error_minutes and f"timing {tce.timing_error_minutes:.0f} min on {tce.observing_date}",
+        tce.period_err_days is None and "ephemeris errors unknown",
         "vmag is the TESS magnitude",
     ]
     cells = [
-        f"TIC {tce['tce_id']}",
-        _sexagesimal(tce["ra_deg"] / 15, decimals=2, wrap=24),
-        "-" * (tce["dec_deg"] < 0) + _sexagesimal(abs(tce["dec_deg"]), decimals=1, wrap=360),
-        tce["tess_mag"] and round(tce["tess_mag"], 2),
-        *(tce[name] for name in ("epoch_bjd_tdb", "epoch_err_days", "period_days", "period_err_days")),
-        tce["duration_hours"] and round(tce["duration_hours"], 4),
-        "; ".join(filter(None, comments)),
-        tce["depth_ppm"] and round(tce["depth_ppm"] / 1000, 4),
+        f"TIC {tce.tce_id}",
+        _sexagesimal(ra_deg / 15, decimals=2, wrap=24),
+        "-" * (dec_deg < 0) + _sexagesimal(abs(dec_deg), decimals=1, wrap=360),
+        tce.tess_mag and round(tce.tess_mag, 2),
+        *(tce.epoch_bjd_tdb, tce.epoch_err_days, tce.period_days, tce.period_err_days),
+        tce.duration_hours and round(tce.duration_hours, 4),
+        "; ".join(str(comment) for comment in comments if comment),
+        tce.depth_ppm and round(tce.depth_ppm / 1000, 4),
     ]
     return ",".join("" if cell is None else str(cell) for cell in cells)
 
 
 def _sexagesimal(value: float, *, decimals: int, wrap: int) -> str:
-    """Rounded before it is split, so that 59.999 seconds carries into the minutes."""
+    """Hours or degrees as `12:34:56.7`. It is rounded before it is split, so 59.999 seconds carry into the minutes."""
     minutes, seconds = divmod(round(value * 3600, decimals) % (wrap * 3600), 60)
     return f"{minutes // 60:02.0f}:{minutes % 60:02.0f}:{seconds:0{decimals + 3}.{decimals}f}"

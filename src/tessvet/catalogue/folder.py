@@ -46,7 +46,7 @@ def require_ours(out: str) -> None:
 
 
 def require_replaceable(uri: str, kind: str) -> None:
-    """`kind` is one of `OUTPUT_NAMES`."""
+    """Refuse to replace a file that tessvet did not write. `kind` is one of `OUTPUT_NAMES`."""
     if storage.exists(uri) and not _is_ours(uri, kind):
         raise TessvetError(f"{uri} is not as tessvet wrote it, so it will not be replaced; move it, or write elsewhere")
 

@@ -1,62 +1,202 @@
-"""The counts that summary.json and the top of the report give."""
+"""The contents of summary.json: a catalogue's counts, and where it came from. Field names are the stored keys."""
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import asdict, dataclass, field, fields
+from datetime import UTC, datetime
+from enum import StrEnum
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tessvet.catalogue.columns import records
-from tessvet.catalogue.history.records import rows_by_run
-from tessvet.labels.known import MATCHED
-from tessvet.spoc.known_lists import KnownList
+from tessvet import __version__
+from tessvet.catalogue.history.records import NO_SECTOR, rows_by_run
+from tessvet.catalogue.tiers import Tier
+from tessvet.core.vocabulary import Label, Status
+from tessvet.labels.known import KnownState
+from tessvet.labels.rows import read_rows
+from tessvet.spoc.known_lists import KnownKind, KnownList
 
 PLANET_DISPOSITIONS, CANDIDATE_DISPOSITIONS = ("CP", "KP"), ("PC",)
 
 
-def summarise(catalogue: pa.Table, lists: Sequence[KnownList], changes: pa.Table | None) -> dict[str, Any]:
+class Completeness(StrEnum):
+    """Whether every input file was fetched and read."""
+
+    COMPLETE = "complete"
+    PARTIAL = "partial"
+
+
+@dataclass(frozen=True, slots=True)
+class ModelNote:
+    """The model that gave the scores. A cumulative catalogue has only the names of its models."""
+
+    name: str
+    preset: str | None = None
+    training_data: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class MissingFile:
+    """Why a listed file could not be fetched, and how many updates have tried."""
+
+    cause: str
+    tries: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class UnreadableFile:
+    tce_id: str
+    reason: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class KnownListNote:
+    name: str
+    kind: KnownKind
+    date: str | None
+    objects: int
+
+
+@dataclass(frozen=True, slots=True)
+class MissedToi:
+    """The best TCE of a TOI that was not classed as a planet."""
+
+    tce_id: str
+    known_id: str
+    p_planet: float | None
+    predicted_class: str | None
+    flags: str | None
+    status: Status
+
+
+@dataclass(frozen=True, slots=True)
+class Recall:
+    """How many of the matched TOIs were classed as planets. `recall` is None if none was matched."""
+
+    count: int
+    found: int
+    recall: float | None
+    missed: list[MissedToi]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Provenance:
+    """What a catalogue's rows cannot tell about its making. A field that is None is left out of summary.json."""
+
+    model: ModelNote = field(default_factory=lambda: ModelNote(""))
+    # None leaves it to the rows: partial if a file was unreadable.
+    status: Completeness | None = None
+    # Input files that no TCE used: how many for each cause, and each one's cause.
+    unused_file_counts: dict[str, int] | None = None
+    unused_files: dict[str, str] | None = None
+    # From an update. `tick` is the stored key for its id.
+    tick: str | None = None
+    search_run: str | None = None
+    table_sha256: str | None = None
+    files_not_listed: list[str] | None = None
+    # From an update or a fetch.
+    missing_files: dict[str, MissingFile] | None = None
+    fetch_notes: list[str] | None = None
+    cumulative: bool | None = None
+
+
+_OPTIONAL_KEYS = {
+    f.name for record in (Provenance, ModelNote, MissingFile) for f in fields(record) if f.default is None
+}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Summary(Provenance):
+    """A catalogue's summary.json. `storage.load(uri, Summary)` reads one back."""
+
+    tessvet_version: str
+    created: str
+    status: Completeness
+    search_runs: list[str]
+    tces: int
+    simulated: int
+    with_light_curve: int
+    scored: int
+    likely_planets: int
+    new_candidates: int
+    likely_planets_not_checked: int
+    seen_in_earlier_sectors: int
+    unreadable: int
+    unreadable_files: list[UnreadableFile]
+    statuses: dict[str, int]
+    classes: dict[str, int]
+    tiers: dict[str, int]
+    known_states: dict[str, int]
+    known_lists: list[KnownListNote]
+    known_planets: Recall
+    known_candidates: Recall
+    # None if there is no earlier catalogue to compare with.
+    changes: dict[str, int] | None
+
+    def as_json(self) -> dict[str, object]:
+        """The file's content. It starts with the version, by which `folder` recognises the file as tessvet's."""
+        stored = asdict(self, dict_factory=_without_absent_keys)
+        return {key: stored[key] for key in Summary.__annotations__} | stored
+
+
+def summarise(
+    catalogue: pa.Table, lists: Sequence[KnownList], changes: pa.Table | None, provenance: Provenance
+) -> Summary:
+    """Count the rows of a catalogue that is in order of score."""
     tces = catalogue.filter(pc.field("tce_number").is_valid())  # also those whose light curve was unreadable
-    unreadable = catalogue.filter(pc.field("status") == "unreadable")
+    unreadable = catalogue.filter(pc.field("status") == Status.UNREADABLE)
     tiers = _counts(tces, "tier")
-    known_states = _counts(tces, "known_state")
     seen_earlier = pc.field("signal_first_sector") < pc.field("last_sector")
-    return {
-        "status": "partial" if len(unreadable) else "complete",
-        "search_runs": sorted({key.split("/")[1] for key in rows_by_run(tces)} - {"s0000-s0000"}),
-        "tces": len(tces),
-        "simulated": tces["simulated"].to_pylist().count(True),
-        "with_light_curve": len(tces) - tces["flux_source"].null_count,
-        "scored": len(tces) - tces["p_planet"].null_count,
-        "likely_planets": tiers.get("clean", 0) + tiers.get("flagged", 0),
-        "new_candidates": tces["new_candidate"].to_pylist().count(True),
-        "likely_planets_not_checked": tces["new_candidate"].null_count,
-        "seen_in_earlier_sectors": len(tces.select(["signal_first_sector", "last_sector"]).filter(seen_earlier)),
-        "unreadable": len(unreadable),
-        "unreadable_files": records(unreadable, ["tce_id", "reason"]),
-        "statuses": _counts(tces, "status"),
-        "classes": _counts(tces, "predicted_class"),
-        "tiers": tiers,
-        "known_states": known_states,
-        "known_lists": [{"name": k.name, "kind": k.kind, "date": k.date or None, "objects": len(k)} for k in lists],
-        "known_planets": _recall(tces, PLANET_DISPOSITIONS),
-        "known_candidates": _recall(tces, CANDIDATE_DISPOSITIONS),
-        "changes": None if changes is None else _counts(changes, "change"),
-    }
+    return Summary(
+        **{f.name: getattr(provenance, f.name) for f in fields(Provenance) if f.name != "status"},
+        tessvet_version=__version__,
+        created=datetime.now(UTC).isoformat(timespec="seconds"),
+        status=provenance.status or (Completeness.PARTIAL if len(unreadable) else Completeness.COMPLETE),
+        search_runs=sorted({str(key.run) for key in rows_by_run(tces) if key.run != NO_SECTOR}),
+        tces=len(tces),
+        simulated=tces["simulated"].to_pylist().count(True),
+        with_light_curve=len(tces) - tces["flux_source"].null_count,
+        scored=len(tces) - tces["p_planet"].null_count,
+        likely_planets=tiers.get(Tier.CLEAN, 0) + tiers.get(Tier.FLAGGED, 0),
+        new_candidates=tces["new_candidate"].to_pylist().count(True),
+        likely_planets_not_checked=tces["new_candidate"].null_count,
+        seen_in_earlier_sectors=len(tces.select(["signal_first_sector", "last_sector"]).filter(seen_earlier)),
+        unreadable=len(unreadable),
+        unreadable_files=read_rows(unreadable, UnreadableFile),
+        statuses=_counts(tces, "status"),
+        classes=_counts(tces, "predicted_class"),
+        tiers=tiers,
+        known_states=_counts(tces, "known_state"),
+        known_lists=[KnownListNote(known.name, known.kind, known.date or None, len(known)) for known in lists],
+        known_planets=_recall(tces, PLANET_DISPOSITIONS),
+        known_candidates=_recall(tces, CANDIDATE_DISPOSITIONS),
+        changes=None if changes is None else _counts(changes, "change"),
+    )
+
+
+def _without_absent_keys(items: list[tuple[str, object]]) -> dict[str, object]:
+    return {key: value for key, value in items if value is not None or key not in _OPTIONAL_KEYS}
 
 
 def _counts(table: pa.Table, name: str) -> dict[str, int]:
     return dict(sorted(Counter(table[name].drop_null().to_pylist()).items()))
 
 
-def _recall(tces: pa.Table, dispositions: Sequence[str]) -> dict[str, Any]:
-    """Each TOI counts once in each search run, by its best TCE. One that could not be scored counts as missed."""
-    toi = (pc.field("known_state") == MATCHED) & (pc.field("known_kind") == "toi")
-    named = ["tce_id", "known_id", "p_planet", "predicted_class", "flags", "status"]
-    best: dict[tuple[Any, ...], dict[str, Any]] = {}
+@dataclass(frozen=True, slots=True)
+class _ToiInRun:
+    known_id: str
+    first_sector: int | None
+    last_sector: int | None
+
+
+def _recall(tces: pa.Table, dispositions: Sequence[str]) -> Recall:
+    """Count each TOI once in each search run, by its best TCE. One that could not be scored counts as missed."""
+    toi = (pc.field("known_state") == KnownState.MATCHED) & (pc.field("known_kind") == KnownKind.TOI)
     matched = tces.filter(toi & pc.field("known_disposition").isin(dispositions))
-    for tce in records(matched, [*named, "first_sector", "last_sector"]):  # best score first
-        best.setdefault((tce["known_id"], tce.pop("first_sector"), tce.pop("last_sector")), tce)
-    missed = [tce for tce in best.values() if tce["predicted_class"] != "planet"]
+    best: dict[_ToiInRun, MissedToi] = {}
+    for key, tce in zip(read_rows(matched, _ToiInRun), read_rows(matched, MissedToi), strict=True):
+        best.setdefault(key, tce)
+    missed = [tce for tce in best.values() if tce.predicted_class != Label.PLANET]
     found = len(best) - len(missed)
-    return {"count": len(best), "found": found, "recall": found / len(best) if best else None, "missed": missed}
+    return Recall(len(best), found, found / len(best) if best else None, missed)

@@ -32,7 +32,7 @@ def targets(
     out: Annotated[str | None, typer.Option(help="Also write them as a Tapir target list.")] = None,
 ) -> None:
     """List targets with their next transit and its timing error."""
-    from tessvet.stages.classify.write_catalogue import choose_targets
+    from tessvet.stages.classify.targets import choose_targets
 
     date = date or datetime.now(UTC).date().isoformat()
     chosen = choose_targets(folder, out, observing_date=date, names=candidates or (), only_new=new)
@@ -61,9 +61,9 @@ def cumulative(
     simulated: Annotated[bool, typer.Option("--simulated", help="Of the simulated data instead.")] = False,
 ) -> None:
     """Write one catalogue of every signal in the store, one row a signal."""
-    from tessvet.stages.classify.write_catalogue import write_cumulative
+    from tessvet.stages.classify.cumulative import write_cumulative
     from tessvet.stages.layout import Layout
 
     history = Layout(store).history
     _, summary = write_cumulative(history, out, known=known or (), observing_date=date, simulated=simulated)
-    print(f"{summary['tces']:,} signals, {summary['likely_planets']:,} of them likely planets: {out}")
+    print(f"{summary.tces:,} signals, {summary.likely_planets:,} of them likely planets: {out}")

@@ -1,1 +1,1 @@
-"""Ephemeris matching, simulated truth and lists of known objects."""
+"""Labels for TCEs: from injected truth, the lists of known objects and the user's files."""

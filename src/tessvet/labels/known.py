@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from enum import StrEnum
 
 import numpy as np
 import pyarrow as pa
@@ -13,22 +13,28 @@ from tessvet.core.constants import SECTOR_DAYS, TABLE_ROUNDING_DAYS
 from tessvet.core.ephemeris import Ephemeris
 from tessvet.core.limits import MIN_PERIOD_DAYS
 from tessvet.core.matching import MATCH_THRESHOLD, match_catalogued, period_ratio
+from tessvet.labels.rows import TceRow, read_rows
 from tessvet.schema import REAL, TEXT, column
 from tessvet.spoc.known_lists import KnownKind, KnownList, KnownObject
 
-MATCHED = "matched"
-OTHER_PHASE = "same_period_other_phase"
-OTHER_SIGNAL = "same_star_other_signal"
-NO_MATCH = "no_match"
-NOT_CHECKED = "not_checked"
-KINDS: tuple[KnownKind, ...] = ("toi", "ctoi", "binary")
 
+class KnownState(StrEnum):
+    """How a TCE compares with the listed objects on its star."""
+
+    MATCHED = "matched"
+    OTHER_PHASE = "same_period_other_phase"
+    OTHER_SIGNAL = "same_star_other_signal"
+    NO_MATCH = "no_match"
+    NOT_CHECKED = "not_checked"
+
+
+KINDS_BY_PRECEDENCE = (KnownKind.TOI, KnownKind.CTOI, KnownKind.BINARY)
 TIMING_SIGMAS = 3
 # The epoch may lie anywhere in the data, so transits are predicted for twice its span and up to half can be real.
 MIN_EXPLAINED_SHARE = 0.4
 
 KNOWN_COLUMNS = [
-    column("known_state", TEXT, f"{MATCHED}, {OTHER_PHASE}, {OTHER_SIGNAL}, {NO_MATCH} or {NOT_CHECKED}"),
+    column("known_state", TEXT, "{}, {}, {}, {} or {}".format(*KnownState)),
     column("known_id", TEXT, "The known object with this period, at the same or another phase, as in TOI-144.01"),
     column("known_kind", TEXT, "toi, ctoi (community candidate) or binary"),
     column("known_disposition", TEXT, "The follow-up group's disposition (CP, KP, PC, APC, FP, FA), else the list's"),
@@ -42,82 +48,102 @@ KNOWN_COLUMNS = [
 
 
 @dataclass(frozen=True, slots=True)
+class KnownMatch:
+    """The values of `KNOWN_COLUMNS` for one TCE."""
+
+    known_state: KnownState
+    known_id: str | None = None
+    known_kind: KnownKind | None = None
+    known_disposition: str | None = None
+    known_period_ratio: float | None = None
+    known_comment: str | None = None
+    known_list: str | None = None
+    known_list_date: str | None = None
+    known_on_star: str | None = None
+    known_explained_by: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class _Hit:
+    """A listed object whose period fits a TCE's."""
+
     known: KnownObject
     source: KnownList
     same_phase: bool
     ratio: float | None
     period_miss_days: float
 
-    def precedence(self) -> tuple[Any, ...]:
-        """Lowest first. Twice or half the period at another phase is the weakest evidence, whatever the list."""
+    def precedence(self) -> tuple[bool, int, bool, bool]:
+        """A sort key, best hit first. Twice or half the period at another phase is weakest, whatever the list."""
         weak = not self.same_phase and self.ratio != 1
-        return weak, KINDS.index(self.known.kind), not self.same_phase, self.ratio != 1
+        return weak, KINDS_BY_PRECEDENCE.index(self.known.kind), not self.same_phase, self.ratio != 1
 
 
 def match_known(tces: pa.Table, lists: Sequence[KnownList]) -> pa.Table:
     """One row of `KNOWN_COLUMNS` for each TCE, in the same order.
 
     Needs `tic_id`, `period_days`, `epoch_btjd` and `duration_hours`; uses `first_sector`, `last_sector`,
-    `transit_count` and `simulated` if they are there. A TOI outranks a community candidate, which outranks the list of
-    binaries; of two lists of one kind the newer wins. Simulations borrow real TIC numbers, so they are never checked.
-    Without a TOI list, nothing is called `no_match`.
+    `transit_count` and `simulated` if they are there.
+    """
+    matches = known_matches(read_rows(tces, TceRow), lists)
+    columns = [[getattr(match, field.name) for match in matches] for field in KNOWN_COLUMNS]
+    return pa.table(columns, schema=pa.schema(KNOWN_COLUMNS))
+
+
+def known_matches(tces: Sequence[TceRow], lists: Sequence[KnownList]) -> list[KnownMatch]:
+    """Compare each TCE with the listed objects on its star.
+
+    A TOI outranks a community candidate, which outranks the list of binaries; of two lists of one kind the newer wins.
+    Simulations borrow real TIC numbers, so they are never checked. Without a TOI list, nothing is called `no_match`.
     """
     newest_first = sorted(lists, key=lambda source: (source.date, source.name), reverse=True)
-    unlisted = {"known_state": NO_MATCH if any(source.kind == "toi" for source in lists) else NOT_CHECKED}
-    used = ["tic_id", "period_days", "epoch_btjd", "duration_hours", "first_sector", "last_sector"]
-    used += ["transit_count", "simulated"]
-    rows = []
-    for tce in tces.select([name for name in used if name in tces.column_names]).to_pylist():
-        signal = signal_of(tce)
-        if signal is None or tce.get("simulated"):
-            rows.append({"known_state": NOT_CHECKED})
-        elif on_star := [(known, s) for s in newest_first for known in s.by_star.get(tce["tic_id"], ())]:
-            sector_count = (tce.get("last_sector") or 0) - (tce.get("first_sector") or 0) + 1
+    has_tois = any(source.kind == KnownKind.TOI for source in lists)
+    unlisted = KnownMatch(KnownState.NO_MATCH if has_tois else KnownState.NOT_CHECKED)
+    matches = []
+    for tce in tces:
+        if (signal := tce.ephemeris) is None or tce.simulated:
+            matches.append(KnownMatch(KnownState.NOT_CHECKED))
+        elif on_star := [(known, s) for s in newest_first for known in s.by_star.get(tce.tic_id or 0, ())]:
+            sector_count = (tce.last_sector or 0) - (tce.first_sector or 0) + 1
             span_days = max(sector_count, 1) * SECTOR_DAYS
-            rows.append(_match_on_star(signal, on_star, span_days, tce.get("transit_count") or 0))
+            matches.append(_match_on_star(signal, on_star, span_days, tce.transit_count or 0))
         else:
-            rows.append(unlisted)
-    return pa.Table.from_pylist(rows, pa.schema(KNOWN_COLUMNS))
-
-
-def signal_of(tce: dict[str, Any]) -> Ephemeris | None:
-    """A table row's ephemeris, or None if it has no star, period or epoch."""
-    period_days, epoch_btjd, duration_hours = tce["period_days"], tce["epoch_btjd"], tce["duration_hours"] or 0.0
-    if None in (tce["tic_id"], period_days, epoch_btjd) or not (period_days > 0 and math.isfinite(epoch_btjd)):
-        return None
-    return Ephemeris(period_days, epoch_btjd, duration_hours / 24)
+            matches.append(unlisted)
+    return matches
 
 
 def _match_on_star(
     signal: Ephemeris, on_star: list[tuple[KnownObject, KnownList]], span_days: float, transit_count: int
-) -> dict[str, Any]:
-    row = {"known_on_star": "; ".join(sorted({known.id for known, _ in on_star}))}
+) -> KnownMatch:
+    ids_on_star = "; ".join(sorted({known.id for known, _ in on_star}))
     hits = [hit for known, source in on_star if (hit := _compare(signal, known, source, span_days))]
     if not hits:
-        candidates = [known for known, _ in on_star if known.kind != "binary"]
+        candidates = [known for known, _ in on_star if known.kind != KnownKind.BINARY]
         explained_by = _explained_by(signal, candidates, span_days, transit_count) if candidates else None
-        return {**row, "known_state": OTHER_SIGNAL, "known_explained_by": explained_by}
+        return KnownMatch(KnownState.OTHER_SIGNAL, known_on_star=ids_on_star, known_explained_by=explained_by)
     best = min(hits, key=_Hit.precedence)
     rivals = [hit for hit in hits if hit.source is best.source and hit.precedence() == best.precedence()]
     best = min(rivals, key=lambda hit: hit.period_miss_days)
     # An older list may hold the ephemeris that fits, but the newest has the disposition that counts.
     latest, source = next(pair for pair in on_star if pair[0].id == best.known.id)
-    return {
-        **row,
-        "known_state": MATCHED if best.same_phase else OTHER_PHASE,
-        "known_id": latest.id,
-        "known_kind": latest.kind,
-        "known_disposition": latest.disposition or None,
-        "known_period_ratio": best.ratio,
-        "known_comment": latest.comment or None,
-        "known_list": source.name,
-        "known_list_date": source.date or None,
-    }
+    return KnownMatch(
+        known_state=KnownState.MATCHED if best.same_phase else KnownState.OTHER_PHASE,
+        known_id=latest.id,
+        known_kind=latest.kind,
+        known_disposition=latest.disposition or None,
+        known_period_ratio=best.ratio,
+        known_comment=latest.comment or None,
+        known_list=source.name,
+        known_list_date=source.date or None,
+        known_on_star=ids_on_star,
+    )
 
 
 def _explained_by(signal: Ephemeris, listed: list[KnownObject], span_days: float, transit_count: int) -> str | None:
-    """A search often pairs one transit each of two planets, or every third of one, into a period that none has."""
+    """The ids of the listed objects whose transits make up the signal, if they do.
+
+    A search often pairs one transit each of two planets, or every third of one, into a period that none has.
+    """
     orbits = int(span_days / max(signal.period_days, MIN_PERIOD_DAYS))
     times_btjd = signal.epoch_btjd + signal.period_days * np.arange(-orbits, orbits + 1)
     shared = [(known.id, _on_transit(known.ephemeris, times_btjd, signal.duration_days)) for known in listed]

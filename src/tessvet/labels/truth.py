@@ -9,6 +9,8 @@ from tessvet.core.constants import TWO_MINUTES_DAYS
 from tessvet.core.ephemeris import Ephemeris
 from tessvet.core.matching import MATCH_THRESHOLD, best_match, period_ratio
 from tessvet.core.orbits import Body, Planet
+from tessvet.core.vocabulary import Label
+from tessvet.labels.words import LabelSource
 from tessvet.schema import REAL, TEXT, column
 
 RATIOS = (1, 2, 3, 4, 1 / 2, 1 / 3)
@@ -26,21 +28,24 @@ LABEL_COLUMNS = [
 
 @dataclass(frozen=True, slots=True)
 class TruthLabel:
-    label: str = "noise"
-    fine_label: str = "noise"
+    """The values of `LABEL_COLUMNS` for a simulated TCE."""
+
+    label: Label = Label.NOISE
+    fine_label: str = Label.NOISE
     match_score: float = 0.0
-    near_miss_of: str | None = None
-    label_source: str = "truth"
+    near_miss_of: Label | None = None
+    label_source: LabelSource = LabelSource.TRUTH
 
 
 def label_from_truth(tce: Ephemeris, bodies: Sequence[Body], first_btjd: float, last_btjd: float) -> TruthLabel:
+    """Label a TCE by the injected signal that it overlaps most between the two times (section 2.4)."""
     time_btjd = np.arange(first_btjd, last_btjd + TWO_MINUTES_DAYS, TWO_MINUTES_DAYS)
     matches = [(best_match(tce, dip, time_btjd, ratios=RATIOS), kind, part, dip) for kind, part, dip in _dips(bodies)]
     if not matches:
         return TruthLabel()
     match, kind, part, dip = max(matches, key=lambda entry: entry[0].score)
     if part == "_occultation" and match.score > NEAR_MISS_OVERLAP:
-        return TruthLabel("noise", "planet_occultation", match.score)
+        return TruthLabel(Label.NOISE, "planet_occultation", match.score)
     if match.score > MATCH_THRESHOLD:
         ratio = match.period_ratio
         harmonic = "" if ratio == 1 else f"_at_{ratio:g}p" if ratio > 1 else f"_at_p_over_{1 / ratio:g}"
@@ -48,21 +53,22 @@ def label_from_truth(tce: Ephemeris, bodies: Sequence[Body], first_btjd: float, 
     if match.score > NEAR_MISS_OVERLAP:
         seen = np.unique(dip.transit_number(time_btjd[dip.in_transit(time_btjd)]))
         fine = "_single_transit" if len(seen) == 1 else "_near_miss"
-        return TruthLabel("noise", kind + fine, match.score, kind)
+        return TruthLabel(Label.NOISE, kind + fine, match.score, kind)
     # What is left of a binary once its eclipses are masked, such as ellipsoidal variation, has its period.
     for _, kind, _, dip in matches:
-        if kind != "planet" and period_ratio(tce.period_days, dip.period_days):
-            return TruthLabel("noise", f"{kind}_near_miss", match.score, kind)
+        if kind != Label.PLANET and period_ratio(tce.period_days, dip.period_days):
+            return TruthLabel(Label.NOISE, f"{kind}_near_miss", match.score, kind)
     return TruthLabel(match_score=match.score)
 
 
-def _dips(bodies: Sequence[Body]) -> Iterator[tuple[str, str, Ephemeris]]:
+def _dips(bodies: Sequence[Body]) -> Iterator[tuple[Label, str, Ephemeris]]:
+    """Each periodic dip of the bodies: its label, the ending of its fine label, and its ephemeris."""
     for body in bodies:
         if isinstance(body, Planet):
-            yield "planet", "", body.transit
-            yield "planet", "_occultation", replace(body.transit, epoch_btjd=body.epoch_btjd + body.period_days / 2)
+            yield Label.PLANET, "", body.transit
+            yield Label.PLANET, "_occultation", replace(body.transit, epoch_btjd=body.epoch_btjd + body.period_days / 2)
             continue
-        kind = "background_binary" if body.is_background else "binary"
+        kind = Label.BACKGROUND_BINARY if body.is_background else Label.BINARY
         # TSOP-301 does not say whose periastron it gives, so both readings are tried.
         for binary in (body, body.with_other_convention()) if body.eccentricity else (body,):
             for part, eclipse in zip(("", "_secondary"), binary.eclipses(), strict=True):

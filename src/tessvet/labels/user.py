@@ -5,43 +5,43 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from tessvet.core.ephemeris import Ephemeris, as_btjd
 from tessvet.core.matching import MATCH_THRESHOLD, match_catalogued
+from tessvet.core.vocabulary import Label
 from tessvet.errors import InputError
-from tessvet.labels.known import signal_of
+from tessvet.labels.rows import TceRow
+from tessvet.labels.words import read_labels
 from tessvet.spoc.candidates import EPOCH_NAMES, PERIOD_NAMES
 from tessvet.spoc.text_table import TIC_NAMES, read_text_table
 
 LABEL_NAMES = ("label", "class", "disposition", "verdict")
 NUMBER_NAMES = ("tce_number", "tce_plnt_num", "planet_number", "tce")
-LABELS = ("planet", "candidate", "false_positive", "binary", "background_binary", "noise", "unclear")
-DISPOSITION_LABELS = {"CP": "planet", "KP": "planet", "PC": "candidate", "FP": "false_positive", "FA": "false_positive"}
-_OTHER_WORDS = {"eb": "binary", "beb": "background_binary", "unmatched": "noise", "junk": "noise", "apc": "unclear"}
-_WORDS = {**{label: label for label in LABELS}, **{k.lower(): v for k, v in DISPOSITION_LABELS.items()}, **_OTHER_WORDS}
 # A period from one sector drifts by about this share of the time that it is carried forward.
 PERIOD_DRIFT = 2e-4
 
 
 @dataclass(frozen=True, slots=True)
 class UserLabel:
-    """NaN and "" stand for what the line does not give."""
+    """One line of a labels file. NaN and "" stand for what the line does not give."""
 
-    label: str
+    label: Label
     tce_id: str
     sector: float
     tce_number: float
     period_days: float
     epoch_btjd: float
 
-    def names(self, tce: Mapping[str, Any]) -> bool:
-        """By ephemeris where there is one, which reaches other sectors too. Reprocessing renumbers TCEs."""
-        if self.sector == self.sector and not tce["first_sector"] == tce["last_sector"] == self.sector:
+    def applies_to(self, tce: TceRow) -> bool:
+        """Whether the line is about this TCE.
+
+        An ephemeris decides where there is one, since it reaches other sectors and reprocessing renumbers TCEs.
+        """
+        if not math.isnan(self.sector) and not tce.first_sector == tce.last_sector == self.sector:
             return False
         if not self.period_days > 0:
-            return bool(self.tce_id == tce["tce_id"].upper() if self.tce_id else self.tce_number == tce["tce_number"])
-        if (signal := signal_of(dict(tce))) is None:
+            return self.tce_id == tce.tce_id.upper() if self.tce_id else self.tce_number == tce.tce_number
+        if (signal := tce.ephemeris) is None:
             return False
         epoch_btjd = signal.epoch_btjd if math.isnan(self.epoch_btjd) else self.epoch_btjd
         drift_days = PERIOD_DRIFT * abs(signal.epoch_btjd - epoch_btjd)
@@ -51,7 +51,7 @@ class UserLabel:
 
 
 def read_user_labels(data: bytes, name: str) -> dict[int, list[UserLabel]]:
-    """By star, in the order of the file. A line with no label is passed over."""
+    """Read a labels file into each star's labels, in the file's order. A line with no label is passed over."""
     table = read_text_table(data, name, (LABEL_NAMES, ("tce_id", *TIC_NAMES)))
     tce_ids = [text.upper() for text in table.texts("tce_id")]
     # An id is text, which a spreadsheet cannot round as it may a long TIC number.
@@ -67,12 +67,12 @@ def read_user_labels(data: bytes, name: str) -> dict[int, list[UserLabel]]:
         as_btjd(table.numbers(*EPOCH_NAMES)),
     )
     by_star = defaultdict(list)
-    lines = zip(table.texts(*LABEL_NAMES), tic_ids, tce_ids, *(values.tolist() for values in numbers), strict=True)
-    for row, (text, tic_id, tce_id, *values) in enumerate(lines):
-        if not text:
+    lines = zip(
+        read_labels(table, *LABEL_NAMES), tic_ids, tce_ids, *(values.tolist() for values in numbers), strict=True
+    )
+    for row, (label, tic_id, tce_id, *values) in enumerate(lines):
+        if label is None:
             continue
-        if (label := _WORDS.get(re.sub(r"[\s-]+", "_", text.lower()))) is None:
-            raise table.error(row, f"the label {text!r} is not one of {', '.join(LABELS)}")
         entry = UserLabel(label, tce_id, *values)
         if not tic_id or not (tce_id or entry.period_days > 0 or entry.sector + entry.tce_number > 0):
             raise table.error(
@@ -84,7 +84,7 @@ def read_user_labels(data: bytes, name: str) -> dict[int, list[UserLabel]]:
     return dict(by_star)
 
 
-def user_label(tce: Mapping[str, Any], files: Sequence[Mapping[int, Sequence[UserLabel]]]) -> str | None:
-    """The last line that names the TCE counts."""
-    entries = [entry for by_star in files for entry in by_star.get(tce["tic_id"], ())]
-    return next((entry.label for entry in reversed(entries) if entry.names(tce)), None)
+def user_label(tce: TceRow, files: Sequence[Mapping[int, Sequence[UserLabel]]]) -> Label | None:
+    """The label of the last line that is about the TCE, if any is."""
+    entries = [entry for by_star in files for entry in by_star.get(tce.tic_id or 0, ())]
+    return next((entry.label for entry in reversed(entries) if entry.applies_to(tce)), None)

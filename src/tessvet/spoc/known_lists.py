@@ -4,7 +4,7 @@ import math
 import re
 from collections import defaultdict
 from dataclasses import dataclass
-from typing import Literal
+from enum import StrEnum
 
 import numpy as np
 
@@ -14,8 +14,6 @@ from tessvet.core.limits import MIN_PERIOD_DAYS
 from tessvet.core.matching import timing_error_days
 from tessvet.errors import InputError
 from tessvet.spoc.text_table import TIC_NAMES, TextTable, read_text_table
-
-KnownKind = Literal["toi", "ctoi", "binary"]
 
 _TOI = ("TOI", "Full TOI ID")
 _PERIOD = ("Period (days)", "pl_orbper", "period", "Orbital Period Value", "Orbital Period (days) Value")
@@ -37,6 +35,14 @@ HEADER_NEEDS = (TIC_NAMES, (*_TOI, "CTOI", "bjd0"), _PERIOD, _EPOCH)
 ASSUMED_RELATIVE_PERIOD_ERROR = 1e-5
 ASSUMED_DURATION_DAYS = 2 / 24
 ASSUMED_ECLIPSE_PHASE_WIDTH = 0.1
+
+
+class KnownKind(StrEnum):
+    """What a list holds: TESS objects of interest, community candidates or eclipsing binaries."""
+
+    TOI = "toi"
+    CTOI = "ctoi"
+    BINARY = "binary"
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +73,7 @@ class KnownObject:
 
 @dataclass(frozen=True, slots=True)
 class KnownList:
-    """`date` is when the list was saved, or else when it was last changed; empty if it does not say."""
+    """A list's objects by star. `date` is when it was saved, or else last changed; empty if it does not say."""
 
     name: str
     kind: KnownKind
@@ -88,7 +94,7 @@ def read_known(data: bytes, name: str) -> KnownList:
     table = read_text_table(data, name, HEADER_NEEDS, short_rows=data.endswith((b"\n", b"\r")))
     if not len(table):
         raise InputError(name, "lists no objects")
-    kind: KnownKind = "toi" if table.find(*_TOI) else "ctoi" if table.find("CTOI") else "binary"
+    kind = KnownKind.TOI if table.find(*_TOI) else KnownKind.CTOI if table.find("CTOI") else KnownKind.BINARY
     tic_ids = table.tic_ids().tolist()
     periods = table.numbers(*_PERIOD)
     periods = np.where(np.isfinite(periods) & (periods >= MIN_PERIOD_DAYS), periods, np.nan)  # 0 means unknown
@@ -96,7 +102,7 @@ def read_known(data: bytes, name: str) -> KnownList:
     period_errors = _errors(table, _PERIOD, ASSUMED_RELATIVE_PERIOD_ERROR * periods)
     epoch_errors = _errors(table, _EPOCH, np.zeros(len(table)))
     secondaries: list[Ephemeris | None] = [None] * len(table)
-    if kind == "binary":
+    if kind == KnownKind.BINARY:
         numbers = table.texts("signal_id")
         ids = [f"TESS-EB-{tic_id}-{number or 1}" for tic_id, number in zip(tic_ids, numbers, strict=True)]
         dispositions = ["EB"] * len(table)
@@ -133,7 +139,7 @@ def _errors(table: TextTable, value_names: tuple[str, ...], assumed: FloatArray)
 
 
 def _candidate_ids(table: TextTable, kind: KnownKind) -> list[str]:
-    """`TOI-101.10`, also from a spreadsheet's `101.1` or `101,1`."""
+    """Each row's id, such as `TOI-101.10`, also from a spreadsheet's `101.1` or `101,1`."""
     ids = []
     for row, text in enumerate(table.texts(*_TOI, "CTOI")):
         if not text:
@@ -145,7 +151,7 @@ def _candidate_ids(table: TextTable, kind: KnownKind) -> list[str]:
 
 
 def _eclipse_widths(table: TextTable, eclipse: str) -> FloatArray:
-    """In phase. The catalogue has two fits of each eclipse, two Gaussians and a polynomial chain; either can fail."""
+    """Eclipse widths in phase, from the list's two-Gaussian fit or, where that failed, its polynomial chain."""
     gaussian, polynomial = (_positive(table.numbers(f"{eclipse}_width_{fit}")) for fit in ("2g", "pf"))
     widths = np.where(np.isnan(gaussian), polynomial, gaussian)
     return np.where(np.isnan(widths), ASSUMED_ECLIPSE_PHASE_WIDTH, np.minimum(widths, 0.5))

@@ -7,25 +7,23 @@ import pytest
 
 from tessvet import storage
 from tessvet.catalogue.folder import OUTPUT_NAMES
+from tessvet.catalogue.summary import Provenance, Summary
 from tessvet.errors import InputError, TessvetError, UsageError
-from tessvet.stages.classify.write_catalogue import (
-    check_out,
-    open_catalogue,
-    read_known_lists,
-    write_catalogue,
-    write_cumulative,
-)
-from tests.catalogue.made_up import MODEL, catalogued, scored, series, tce, toi_list, unreadable
+from tessvet.stages.classify.cumulative import write_cumulative
+from tessvet.stages.classify.open_catalogue import open_catalogue
+from tessvet.stages.classify.write_catalogue import check_out, read_known_lists, write_catalogue
+from tests.catalogue.made_up import catalogued, scored, series, tce, toi_list, unreadable
 
 
 def test_the_folder_holds_what_is_returned(tmp_path):
     table = scored(unreadable("a.fits"), tce(2, period_days=4.0, p_planet=0.1), tce(**series()))
-    catalogue, summary = write_catalogue(table, str(tmp_path), model=MODEL, extra_summary={"tick": "t"})
+    catalogue, summary = write_catalogue(table, str(tmp_path), provenance=Provenance(tick="t"))
     assert {path.name for path in tmp_path.iterdir()} == set(OUTPUT_NAMES)
     assert pq.read_table(tmp_path / "catalogue.parquet").equals(catalogue)
-    assert json.loads((tmp_path / "summary.json").read_text()) == summary
+    assert json.loads((tmp_path / "summary.json").read_text()) == summary.as_json()
+    assert storage.load(str(tmp_path / "summary.json"), Summary) == summary
     assert catalogue["tce_id"].to_pylist() == ["1001-1-S1", "2-1-S1", "file:a.fits"]
-    counts = [summary[key] for key in ("status", "tces", "with_light_curve", "scored", "unreadable", "tick")]
+    counts = [getattr(summary, key) for key in ("status", "tces", "with_light_curve", "scored", "unreadable", "tick")]
     assert counts == ["partial", 2, 1, 2, 1, "t"]
 
 

@@ -1,16 +1,52 @@
 """What differs between a catalogue and the last one of the same search runs."""
 
 from collections import defaultdict
-from typing import Any
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
 
 import pyarrow as pa
 
-from tessvet.catalogue.columns import records
 from tessvet.catalogue.history.records import rows_by_run
+from tessvet.core.vocabulary import Status
+from tessvet.labels.rows import read_rows
 
 SCORE_CHANGE = 0.1
-CHANGES = pa.schema([(name, pa.string()) for name in ("change", "tce_id", "signal_id", "was", "now")])
-_COMPARED = ["tce_id", "signal_id", "status", "predicted_class", "p_planet", "known_id", "known_disposition"]
+
+
+class ChangeKind(StrEnum):
+    """What changed about a signal: it came or went, or its class, score, status or known object differs."""
+
+    ADDED = "added"
+    GONE = "gone"
+    CLASS = "class"
+    SCORE = "score"
+    STATUS = "status"
+    KNOWN = "known"
+
+
+class Change(NamedTuple):
+    """One row of changes.csv."""
+
+    change: ChangeKind
+    tce_id: str
+    signal_id: str | None
+    was: str | None
+    now: str | None
+
+
+CHANGES = pa.schema([(name, pa.string()) for name in Change._fields])
+
+
+@dataclass(frozen=True, slots=True)
+class _Compared:
+    tce_id: str
+    signal_id: str | None
+    status: Status
+    predicted_class: str | None
+    p_planet: float | None
+    known_id: str | None
+    known_disposition: str | None
 
 
 def find_changes(catalogue: pa.Table, earlier: pa.Table) -> pa.Table | None:
@@ -19,40 +55,41 @@ def find_changes(catalogue: pa.Table, earlier: pa.Table) -> pa.Table | None:
     shared = sorted(now_runs.keys() & earlier_runs.keys())
     if not shared:
         return None
+    now_rows, earlier_rows = read_rows(catalogue, _Compared), read_rows(earlier, _Compared)
     changes = []
     for run in shared:
         unpaired = defaultdict(list)
-        for was in records(earlier.select(_COMPARED).take(earlier_runs[run]), _COMPARED):
-            unpaired[was["signal_id"]].append(was)
-        for now in records(catalogue.select(_COMPARED).take(now_runs[run]), _COMPARED):
-            if unpaired[now["signal_id"]]:
-                changes += _differences(unpaired[now["signal_id"]].pop(0), now)
+        for was in (earlier_rows[row] for row in earlier_runs[run]):
+            unpaired[was.signal_id].append(was)
+        for now in (now_rows[row] for row in now_runs[run]):
+            if unpaired[now.signal_id]:
+                changes += _differences(unpaired[now.signal_id].pop(0), now)
             else:
-                changes.append(_change("added", now, None, _outcome(now)))
-        changes += [_change("gone", was, _outcome(was), None) for rows in unpaired.values() for was in rows]
-    return pa.Table.from_pylist(changes, CHANGES)
+                changes.append(_change(ChangeKind.ADDED, now, None, _outcome(now)))
+        changes += [_change(ChangeKind.GONE, was, _outcome(was), None) for rows in unpaired.values() for was in rows]
+    return pa.Table.from_pylist([change._asdict() for change in changes], CHANGES)
 
 
-def _differences(was: dict[str, Any], now: dict[str, Any]) -> list[dict[str, Any]]:
+def _differences(was: _Compared, now: _Compared) -> list[Change]:
     changes = []
-    if was["predicted_class"] != now["predicted_class"]:
-        changes.append(_change("class", now, _outcome(was), _outcome(now)))
-    elif abs((was["p_planet"] or 0) - (now["p_planet"] or 0)) >= SCORE_CHANGE:
-        changes.append(_change("score", now, _outcome(was), _outcome(now)))
-    if was["status"] != now["status"]:
-        changes.append(_change("status", now, was["status"], now["status"]))
+    if was.predicted_class != now.predicted_class:
+        changes.append(_change(ChangeKind.CLASS, now, _outcome(was), _outcome(now)))
+    elif abs((was.p_planet or 0) - (now.p_planet or 0)) >= SCORE_CHANGE:
+        changes.append(_change(ChangeKind.SCORE, now, _outcome(was), _outcome(now)))
+    if was.status != now.status:
+        changes.append(_change(ChangeKind.STATUS, now, was.status, now.status))
     if _known(was) != _known(now):
-        changes.append(_change("known", now, _known(was), _known(now)))
+        changes.append(_change(ChangeKind.KNOWN, now, _known(was), _known(now)))
     return changes
 
 
-def _change(kind: str, tce: dict[str, Any], was: str | None, now: str | None) -> dict[str, Any]:
-    return {"change": kind, "tce_id": tce["tce_id"], "signal_id": tce["signal_id"], "was": was, "now": now}
+def _change(kind: ChangeKind, tce: _Compared, was: str | None, now: str | None) -> Change:
+    return Change(kind, tce.tce_id, tce.signal_id, was, now)
 
 
-def _outcome(tce: dict[str, Any]) -> str:
-    return "unscored" if tce["p_planet"] is None else f"{tce['predicted_class']} {tce['p_planet']:.2f}"
+def _outcome(tce: _Compared) -> str:
+    return "unscored" if tce.p_planet is None else f"{tce.predicted_class} {tce.p_planet:.2f}"
 
 
-def _known(tce: dict[str, Any]) -> str | None:
-    return " ".join(filter(None, [tce["known_id"], tce["known_disposition"]])) or None
+def _known(tce: _Compared) -> str | None:
+    return " ".join(filter(None, [tce.known_id, tce.known_disposition])) or None

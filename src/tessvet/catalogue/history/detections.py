@@ -1,27 +1,35 @@
-"""A catalogue row reduced to what is needed to compare it with other rows."""
+"""Detections: catalogue rows reduced to what is needed to tell whether two are of one signal."""
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import pyarrow as pa
 
-from tessvet.catalogue.columns import records
 from tessvet.core.constants import SECTOR_DAYS, TABLE_ROUNDING_DAYS, THRESHOLD_MES
 from tessvet.core.ephemeris import Ephemeris
 from tessvet.core.matching import MATCH_THRESHOLD, match_catalogued, period_ratio
-from tessvet.labels.known import TIMING_SIGMAS, signal_of
+from tessvet.labels.known import TIMING_SIGMAS
+from tessvet.labels.rows import TceRow, read_rows
 
 # Formal errors assume white noise, and the table rounds a period to six digits.
 MIN_RELATIVE_PERIOD_ERROR = 1e-5
 
 
+class StarKey(NamedTuple):
+    """A star. A simulation borrows a real TIC number, and is another star."""
+
+    tic_id: int
+    simulated: bool
+
+
 @dataclass(frozen=True, slots=True)
 class Detection:
-    """One TCE. `run` is its first and last sector, or zeros; `star` tells a simulation from the real star."""
+    """One TCE. `run` is its first and last sector, or zeros; `row` is its place in its table."""
 
     row: int
     tce_id: str
-    star: tuple[int, bool]
+    star: StarKey
     run: tuple[int, int]
     tce_number: int
     ephemeris: Ephemeris
@@ -37,32 +45,43 @@ class Detection:
 
     @property
     def drift_per_day(self) -> float:
-        """How fast a prediction goes wrong: the stated error, or what the duration and MES imply if that is more."""
+        """The relative error of the period: as stated, or as the duration and MES imply if that is more."""
         implied = 2 * self.ephemeris.duration_days / min(max(self.mes or 0, THRESHOLD_MES), 100) / self.span_days
         return max((self.period_err_days or 0) / self.ephemeris.period_days, implied, MIN_RELATIVE_PERIOD_ERROR)
 
 
+@dataclass(frozen=True, slots=True)
+class _DetectionRow(TceRow):
+    period_err_days: float | None = None
+    mes: float | None = None
+    depth_ppm: float | None = None
+    p_planet: float | None = None
+    signal_id: str | None = None
+
+
 def detections_of(catalogue: pa.Table) -> list[Detection]:
-    """The rows that have a star and an ephemeris."""
-    copied = ["period_err_days", "mes", "depth_ppm", "p_planet", "signal_id"]
-    names = ["tce_id", "tic_id", "simulated", "first_sector", "last_sector", "tce_number"]
+    """A detection for each row that has a star and an ephemeris."""
     return [
         Detection(
             row,
-            tce["tce_id"],
-            (tce["tic_id"], bool(tce["simulated"])),
-            (tce["first_sector"] or 0, tce["last_sector"] or 0),
-            tce["tce_number"] or 0,
+            tce.tce_id,
+            StarKey(tce.tic_id or 0, bool(tce.simulated)),
+            (tce.first_sector or 0, tce.last_sector or 0),
+            tce.tce_number or 0,
             ephemeris,
-            *(tce[name] for name in copied),
+            tce.period_err_days,
+            tce.mes,
+            tce.depth_ppm,
+            tce.p_planet,
+            tce.signal_id,
         )
-        for row, tce in enumerate(records(catalogue, [*names, *copied, "period_days", "epoch_btjd", "duration_hours"]))
-        if (ephemeris := signal_of(tce))
+        for row, tce in enumerate(read_rows(catalogue, _DetectionRow))
+        if (ephemeris := tce.ephemeris)
     ]
 
 
 def mismatch(first: Detection, second: Detection) -> tuple[bool, bool, float] | None:
-    """None if two TCEs cannot be one signal, else a key that is lowest for the likeliest pairing."""
+    """Compare two TCEs: None if they cannot be one signal, else a sort key, lowest for the likeliest pairing."""
     ratio = period_ratio(first.ephemeris.period_days, second.ephemeris.period_days)
     if ratio is None:
         return None

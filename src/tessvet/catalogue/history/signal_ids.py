@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from tessvet.catalogue.columns import filled, records
+from tessvet.catalogue.columns import filled
 from tessvet.catalogue.history.detections import Detection, detections_of, mismatch
+from tessvet.labels.rows import read_rows
 
 
 @dataclass(slots=True)
@@ -21,9 +22,18 @@ class _Signal:
         return min(self.members, key=_search_order)
 
     def nearest(self, detection: Detection) -> Detection:
-        """The member whose ephemeris has to be carried the least far."""
+        """The member whose epoch is nearest to the detection's."""
         epoch_btjd = detection.ephemeris.epoch_btjd
         return min(self.members, key=lambda member: abs(member.ephemeris.epoch_btjd - epoch_btjd))
+
+
+@dataclass(frozen=True, slots=True)
+class _SignalRow:
+    signal_id: str
+    p_planet: float | None
+    first_sector: int | None
+    last_sector: int | None
+    tce_number: int | None
 
 
 def with_signals(catalogue: pa.Table, *, other_runs: pa.Table, superseded: pa.Table) -> pa.Table:
@@ -61,17 +71,15 @@ def with_signals(catalogue: pa.Table, *, other_runs: pa.Table, superseded: pa.Ta
 def one_row_per_signal(catalogue: pa.Table) -> pa.Table:
     """Each signal's TCE from the search run with the most data: the widest, and of those the latest."""
     best: dict[str, tuple[int, ...]] = {}
-    for row, tce in enumerate(
-        records(catalogue, ["signal_id", "p_planet", "first_sector", "last_sector", "tce_number"])
-    ):
-        first, last = tce["first_sector"] or 0, tce["last_sector"] or 0
-        key = tce["p_planet"] is not None, last - first, last, -(tce["tce_number"] or 0), row
-        best[tce["signal_id"]] = max(key, best.get(tce["signal_id"], key))
+    for row, tce in enumerate(read_rows(catalogue, _SignalRow)):
+        first, last = tce.first_sector or 0, tce.last_sector or 0
+        key = tce.p_planet is not None, last - first, last, -(tce.tce_number or 0), row
+        best[tce.signal_id] = max(key, best.get(tce.signal_id, key))
     return catalogue.take([key[-1] for key in best.values()])
 
 
 def _run_label(run: tuple[int, int]) -> str:
-    """`S14`, or `S14-26`."""
+    """A search run as `S14` or `S14-26`."""
     first, last = run
     return "no sector" if not first else f"S{first}" if first == last else f"S{first}-{last}"
 
@@ -85,7 +93,7 @@ def _search_order(detection: Detection) -> tuple[int, int, int, float]:
 
 
 def _link(detections: Sequence[Detection]) -> list[_Signal]:
-    """One star's signals."""
+    """Group one star's detections into signals."""
     ordered = sorted(detections, key=_search_order)
     recorded = defaultdict(list)
     for detection in ordered:
@@ -125,7 +133,7 @@ def _likeliest(detection: Detection, signals: Iterable[_Signal]) -> _Signal | No
 
 
 def _new_id(detection: Detection) -> str:
-    """Made from the signal, not counted, so that runs which cannot see each other never give one id to two signals."""
+    """An id from the star, period and epoch. With a counter, concurrent runs could give one id to two signals."""
     tic_id, simulated = detection.star
     ephemeris = detection.ephemeris
     return f"{'sim-' * simulated}{tic_id}-P{ephemeris.period_days:.3f}-T{ephemeris.epoch_btjd:.2f}"

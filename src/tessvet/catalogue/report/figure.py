@@ -11,13 +11,14 @@ from matplotlib.figure import Figure
 from tessvet.catalogue.report.panels import FIRST_PHASE, ORANGE, PANELS, SINGLE_TRANSIT_COLOURS, X_LABELS, Panel, Trace
 from tessvet.core.arrays import FloatArray
 
+# A whole row as Arrow gives it: panels and the heading name their columns.
 Row = Mapping[str, Any]
 # Of a grid 12 wide: the light curve fills a row, the network's views share one, and the rest come in threes.
 _WIDTHS = {"time": 12, "phase": 4, "hours": 4, "bin": 3}
 
 
 def candidate_figure(tce: Row, plots: Row) -> Figure:
-    """From one row of the catalogue and the same row of the plot data. It needs no display and no pyplot."""
+    """Draw a row of the catalogue with the same row of the plot data. It needs no display and no pyplot."""
     rows: dict[int, list[Panel]] = {}
     for panel in PANELS:
         if any(np.isfinite(values).any() for _, values in _traces(panel, plots)):
@@ -107,13 +108,16 @@ def _draw(axes: Axes, panel: Panel, tce: Row, plots: Row) -> None:
     axes.margins(x=0.01, y=0.1)
     axes.spines[["top", "right"]].set_visible(False)
     if axes.get_legend_handles_labels()[1]:
-        options: dict[str, Any] = {
-            "loc": "lower right",
-            "bbox_to_anchor": (1, 1),
-            "borderaxespad": 0,
-            "columnspacing": 0.6,
-        }
-        axes.legend(fontsize=7, frameon=False, ncols=3, handletextpad=0.2, **options)
+        axes.legend(
+            fontsize=7,
+            frameon=False,
+            ncols=3,
+            loc="lower right",
+            bbox_to_anchor=(1, 1),
+            handletextpad=0.2,
+            borderaxespad=0,
+            columnspacing=0.6,
+        )
 
 
 def _mark(axes: Axes, times_btjd: FloatArray, label: str, colour: str, *, bottom: float) -> None:

@@ -3,11 +3,10 @@
 import base64
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, fields
 from importlib.resources import files
 from string import Template
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -15,13 +14,16 @@ import pyarrow.compute as pc
 
 from tessvet.catalogue.columns import dictionary, numbers
 from tessvet.catalogue.exports import FORMULA_START
-from tessvet.catalogue.flag_rules import FLAG_RULES, SECONDARY_MES_LIMIT
+from tessvet.catalogue.flag_rules import FLAG_RULES
 from tessvet.catalogue.report.packing import pack_columns, pack_series, packed_bytes, series_lengths
 from tessvet.catalogue.report.panels import FIRST_PHASE, PANELS, SINGLE_TRANSIT_COLOURS, X_LABELS
-from tessvet.catalogue.verdicts import LABELS, Verdict
+from tessvet.catalogue.summary import Summary
+from tessvet.catalogue.verdicts import OFFERED_LABELS, Verdict
 from tessvet.core.arrays import BoolArray, FloatArray
-from tessvet.core.constants import SECTOR_DAYS
+from tessvet.core.constants import SECTOR_DAYS, THRESHOLD_MES
 from tessvet.core.limits import MIB
+from tessvet.labels.words import LABEL_WORDS
+from tessvet.spoc.known_lists import KnownKind
 
 # Room for the plots of about 2,500 TCEs. `tessvet plot` draws the rest.
 PLOT_BUDGET_BYTES = 21 * MIB
@@ -29,31 +31,33 @@ PLOT_BUDGET_BYTES = 21 * MIB
 SKYLINE_MIN_PERIOD_DAYS, SKYLINE_MAX_TRANSITS = 2.0, 100
 SKYLINE_BIN_DAYS, SKYLINE_MAX_BINS = 0.1, 2000
 _SCRIPTS = ("uplot/uPlot.iife.min.js", "data.js", "charts.js", "verdicts.js", "overview.js", "candidate.js", "table.js")
+_FLAG_KEYS = ("name", "title", "fails_if", "shown", "caption", "points_to_binary")
 _STYLES = ("uplot/uPlot.min.css", "report.css")
 
 
 def render_report(
     catalogue: pa.Table,
     plots: pa.Table,
-    summary: Mapping[str, Any],
+    summary: Summary,
     changes: pa.Table | None,
     verdicts: Sequence[Verdict],
 ) -> bytes:
-    """`plots` has the catalogue's rows, in its order."""
+    """The content of report.html. `plots` has the catalogue's rows, in its order."""
     plotted = _rows_to_plot(catalogue, plots)
     embedded = plots.filter(plotted)
     page_data = {
-        "summary": summary,
+        "summary": summary.as_json(),
         "rowCount": len(catalogue),
         "columns": pack_columns(catalogue),
         "dictionary": dictionary(),
-        "flags": [asdict(rule) for rule in FLAG_RULES],
-        "secondaryMesLimit": SECONDARY_MES_LIMIT,
+        "flags": [{key: getattr(rule, key) for key in _FLAG_KEYS} for rule in FLAG_RULES],
+        "secondaryMesLimit": THRESHOLD_MES,
         "changes": [] if changes is None else changes.to_pylist(),
         "skyline": _skyline(catalogue, plots),
-        "verdicts": [asdict(verdict) for verdict in verdicts],
+        "verdicts": [asdict(verdict) | {"label": verdict.label or ""} for verdict in verdicts],
         "verdictColumns": [field.name for field in fields(Verdict)],
-        "labels": LABELS,
+        "labels": OFFERED_LABELS,
+        "labelWords": LABEL_WORDS,
         "formulaStart": FORMULA_START,
         "panels": [asdict(panel) for panel in PANELS],
         "firstPhase": FIRST_PHASE,
@@ -80,22 +84,22 @@ def _asset(name: str) -> str:
     return files("tessvet.catalogue.report").joinpath("assets", name).read_text(encoding="utf-8")
 
 
-def _inert_json(value: Any) -> str:
-    """With no `<` in it, no text can end the script element that holds it."""
+def _inert_json(value: object) -> str:
+    """JSON with no `<` in it, so that no text can end the script element that holds it."""
     return json.dumps(value, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c")
 
 
 def _rows_to_plot(catalogue: pa.Table, plots: pa.Table) -> BoolArray:
-    """As many as the budget allows: likely planets and TOIs first, then by score."""
+    """Which rows get plots, as many as the budget allows: likely planets and TOIs first, then by score."""
     size_bytes = packed_bytes(plots)
-    wanted = pc.or_kleene(catalogue["follow_up_rank"].is_valid(), pc.equal(catalogue["known_kind"], "toi"))
+    wanted = pc.or_kleene(catalogue["follow_up_rank"].is_valid(), pc.equal(catalogue["known_kind"], KnownKind.TOI))
     order = np.argsort(~wanted.fill_null(False).to_numpy(), kind="stable")
     plotted: BoolArray = size_bytes > 0
     plotted[order[np.cumsum(size_bytes[order]) > PLOT_BUDGET_BYTES]] = False
     return plotted
 
 
-def _skyline(catalogue: pa.Table, plots: pa.Table) -> dict[str, Any]:
+def _skyline(catalogue: pa.Table, plots: pa.Table) -> dict[str, object]:
     """How many TCEs have a transit in each bin of time. A spike is an event on the spacecraft, not on the stars."""
     period_days, epoch_btjd = numbers(catalogue, "period_days"), numbers(catalogue, "epoch_btjd")
     start_btjd, end_btjd = _data_limits(catalogue, plots)

@@ -1,7 +1,6 @@
 """Tables and plot series in the compact form that the report embeds. `assets/data.js` unpacks them."""
 
 import base64
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -20,9 +19,9 @@ _PRECISE = frozenset(
 )
 
 
-def pack_columns(table: pa.Table) -> dict[str, Any]:
-    """Numbers as floats with NaN for empty; text as codes into its distinct values. Empty columns are left out."""
-    packed: dict[str, Any] = {}
+def pack_columns(table: pa.Table) -> dict[str, dict[str, object]]:
+    """Pack numbers as floats with NaN for empty, and text as codes into its values. Empty columns are left out."""
+    packed: dict[str, dict[str, object]] = {}
     for name, values in zip(table.column_names, table.columns, strict=True):
         if values.null_count == len(table) or values.type == SERIES:
             continue
@@ -36,9 +35,9 @@ def pack_columns(table: pa.Table) -> dict[str, Any]:
     return packed
 
 
-def pack_series(plots: pa.Table) -> dict[str, Any]:
-    """Each row's series as steps between its own least and greatest value. The top step means NaN."""
-    packed = {}
+def pack_series(plots: pa.Table) -> dict[str, dict[str, object]]:
+    """Pack each row's series as steps between its own least and greatest value. The top step means NaN."""
+    packed: dict[str, dict[str, object]] = {}
     for name in (field.name for field in plots.schema if field.type == SERIES):
         lengths = series_lengths(plots, name)
         values = pc.list_flatten(plots[name]).to_numpy()
@@ -72,7 +71,7 @@ def series_lengths(plots: pa.Table, name: str) -> IntArray:
 
 
 def _step_type(name: str) -> type[np.uint8 | np.uint16]:
-    """A plot is under 255 pixels high, but far wider."""
+    """The integer type of a series: 16 bits for times, 8 for values. A plot is under 255 pixels high, but far wider."""
     return np.uint16 if name.endswith("_btjd") else np.uint8
 
 

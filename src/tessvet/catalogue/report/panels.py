@@ -6,6 +6,7 @@ from typing import Literal
 import pyarrow as pa
 
 from tessvet import schema
+from tessvet.core.tables import conform
 from tessvet.views.recipe import BASIC_VIEWS
 
 BLUE, ORANGE, INK = "#2563a8", "#d9730d", "#1f2933"
@@ -25,7 +26,7 @@ class Trace:
 
 @dataclass(frozen=True, slots=True)
 class Panel:
-    """`x` is a key of `X_LABELS`. A `split` panel's one trace is several single transits, one after another."""
+    """One plot. `x` is a key of `X_LABELS`. A `split` panel's trace is several single transits, one after another."""
 
     title: str
     x: Literal["time", "phase", "hours", "bin"]
@@ -59,8 +60,4 @@ PLOT_DATA = schema.stored_schema(
 
 def plot_data(scored: pa.Table) -> pa.Table:
     """The columns that plots are drawn from, row for row."""
-    columns = [
-        scored[field.name].cast(field.type) if field.name in scored.column_names else pa.nulls(len(scored), field.type)
-        for field in PLOT_DATA
-    ]
-    return pa.Table.from_arrays(columns, schema=PLOT_DATA)
+    return conform(scored, PLOT_DATA)

@@ -9,7 +9,8 @@ from tessvet import storage
 from tessvet.catalogue import folder
 from tessvet.errors import TessvetError, UsageError
 from tessvet.schema import require_format
-from tessvet.stages.classify.write_catalogue import PLOT_GROUP_ROWS, find_row, open_catalogue
+from tessvet.stages.classify.open_catalogue import find_row, open_catalogue
+from tessvet.stages.classify.write_catalogue import PLOT_GROUP_ROWS
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -117,9 +117,10 @@ function parseVerdicts(text) {
       }
       return { ...verdict, label: plain(verdict.label) };
     });
-    const wrong = loaded.find((verdict) => verdict.label && !page.labels.includes(verdict.label));
+    const wrong = loaded.find((verdict) => verdict.label && !Object.hasOwn(page.labelWords, verdict.label));
     if (wrong) throw new Error(`the label "${wrong.label}" is not one of ${page.labels.join(", ")}`);
-    return loaded.filter((verdict) => verdictKey(verdict) && (verdict.label || verdict.note));
+    return loaded.filter((verdict) => verdictKey(verdict) && (verdict.label || verdict.note))
+      .map((verdict) => ({ ...verdict, label: verdict.label && page.labelWords[verdict.label] }));
   }
   throw new Error("it has no header line with label and signal_id or tce_id; save it as CSV (UTF-8)");
 }

@@ -1,0 +1,46 @@
+"""The rows of an Arrow table as dataclasses."""
+
+import math
+from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING, TypeVar
+
+import pyarrow as pa
+
+from tessvet.core.ephemeris import Ephemeris
+
+if TYPE_CHECKING:
+    from _typeshed import DataclassInstance
+
+Row = TypeVar("Row", bound="DataclassInstance")
+
+
+def read_rows(table: pa.Table, kind: type[Row]) -> list[Row]:
+    """One `kind` for each row, from the columns that its fields name. A null or an absent column gives None."""
+    present = set(table.column_names)
+    columns = (table[f.name].to_pylist() if f.name in present else [None] * len(table) for f in fields(kind))
+    return list(map(kind, *columns))
+
+
+@dataclass(frozen=True, slots=True)
+class TceRow:
+    """The columns of views or of a catalogue that say which signal a TCE is."""
+
+    tce_id: str
+    tic_id: int | None
+    tce_number: int | None = None
+    first_sector: int | None = None
+    last_sector: int | None = None
+    period_days: float | None = None
+    epoch_btjd: float | None = None
+    duration_hours: float | None = None
+    transit_count: int | None = None
+    simulated: bool | None = None
+
+    @property
+    def ephemeris(self) -> Ephemeris | None:
+        """None if the row has no star, period or epoch."""
+        if self.tic_id is None or self.period_days is None or self.epoch_btjd is None:
+            return None
+        if not (self.period_days > 0 and math.isfinite(self.epoch_btjd)):
+            return None
+        return Ephemeris(self.period_days, self.epoch_btjd, (self.duration_hours or 0.0) / 24)
