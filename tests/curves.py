@@ -120,3 +120,7 @@ def xml_bytes(converged="true", period_days=3.21701):
 <dv:allTransitsFit fullConvergence="{converged}"><dv:modelParameters>{listed}</dv:modelParameters></dv:allTransitsFit>
 <dv:planetCandidate orbitalPeriodInDays="3.218" epochTjd="1326.74" trialTransitPulseDurationInHours="2.5"/>
 </dv:planetResults></dv:dvTargetResults>""".encode()
+
+
+def ephemeris_of(row):
+    return Ephemeris(row["period_days"], row["epoch_btjd"], row["duration_hours"] / 24)

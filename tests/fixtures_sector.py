@@ -1,6 +1,6 @@
 """A small simulated sector on disk, under MAST's file names."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
 from itertools import count
 
 from tessvet import storage
@@ -17,7 +17,7 @@ def simulated_sector(folder, *, sector=1, stars, seed=0, flight=False):
     With `flight`, the files pass for real ones: SIMDATA is false, TIC numbers are ordinary and there is no truth.
     Returns the TCEs' rows, each with its `label`.
     """
-    folder, rows, tic_ids, bodies = str(folder), [], [], []
+    folder, rows, labels, tic_ids, bodies = str(folder), [], [], [], []
     observed_in = 99 if sector == 1751 else sector  # a special pointing, whose number says nothing of its date
     trials = (run_trial(seed, index, host=None, sector=observed_in, keep_weak_peak=False) for index in count())
     while len(tic_ids) < stars:
@@ -28,11 +28,13 @@ def simulated_sector(folder, *, sector=1, stars, seed=0, flight=False):
         if flight:
             tic_id = FIRST_FLIGHT_TIC_ID + 10_000 * seed + len(tic_ids)
             trial = replace(trial, curve=replace(trial.curve, tic_id=tic_id, simulated=False))
-        rows += write_star(folder, trial.curve, found_rows(trial))
+        found = found_rows(trial)
+        rows += write_star(folder, trial.curve, [peak.row for peak in found])
+        labels += [peak.label for peak in found]
         tic_ids.append(trial.curve.tic_id)
         bodies += [(trial.curve.tic_id, body) for body in trial.bodies]
     write_tce_tables(folder, rows)
     if not flight:
         for name, data in write_truth(bodies, tic_ids).items():
             storage.write_bytes(storage.join(folder, name), data)
-    return rows
+    return [row.columns() | asdict(label) for row, label in zip(rows, labels, strict=True)]

@@ -21,7 +21,7 @@ class InputError(TessvetError):
 
 
 def message_of(error: Exception) -> str:
-    """`/data/a.fits: No space left on device`, where Python would say `[Errno 28] ...`."""
+    """An error in one line for the user: `/data/a.fits: No space left on device`, not `[Errno 28] ...`."""
     if isinstance(error, OSError) and error.filename and error.strerror:
         return f"{error.filename}: {error.strerror}"
     return str(error)

@@ -63,7 +63,7 @@ def locate(uri: str) -> tuple[fsspec.AbstractFileSystem, str]:
 
 @contextmanager
 def _reaching(uri: str) -> Iterator[tuple[fsspec.AbstractFileSystem, str]]:
-    """`locate`, with a bucket's faults put into words. A missing file stays a FileNotFoundError."""
+    """Locate a URI, and put a bucket's faults into words. A missing file stays a FileNotFoundError."""
     filesystem, path = locate(uri)
     try:
         yield filesystem, path
@@ -190,7 +190,7 @@ def open_write(uri: str) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def naming_disk_faults(place: str) -> Iterator[None]:
-    """A full disk does not say which file it stopped."""
+    """Put a file's name into an OSError that has none, as that of a full disk."""
     try:
         yield
     except OSError as error:

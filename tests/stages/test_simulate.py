@@ -15,9 +15,17 @@ from tessvet.spoc.truth import read_truth
 from tessvet.stages.classify.make_views import view_batches
 from tessvet.stages.classify.plan import make_plan
 from tessvet.stages.simulate import SimulationSettings, simulate_shard
-from tessvet.views.build import ephemeris_of
 from tessvet.views.recipe import VIEW_RECIPES
-from tests.curves import TIC_ID, lc_name, light_curve_bytes, planet_curve, spoc_columns, table_bytes, table_name
+from tests.curves import (
+    TIC_ID,
+    ephemeris_of,
+    lc_name,
+    light_curve_bytes,
+    planet_curve,
+    spoc_columns,
+    table_bytes,
+    table_name,
+)
 
 SETTINGS = SimulationSettings(stars=12, seed=3, sector=5)
 

@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 from tessvet.core.curves import LightCurve, Star
 from tessvet.core.ephemeris import Ephemeris
 from tessvet.core.tables import rows_to_table
-from tessvet.views.build import ephemeris_columns, view_row
+from tessvet.views.build import view_row
 from tessvet.views.recipe import COMPACT_SCALARS, VIEW_RECIPES
-from tessvet.views.table import views_schema
+from tessvet.views.row import COLUMN_NAMES, Row
+from tessvet.views.table import PLAN_FIELDS, views_schema
 from tests.curves import DEPTH, PLANET, dip, planet_curve
 from tests.views import reference
 
@@ -21,7 +22,8 @@ each_recipe = pytest.mark.parametrize("recipe", [DEFAULT, VIEW_RECIPES["paper"]]
 
 
 def row_of(curve, ephemeris=PLANET, recipe=DEFAULT, **planned):
-    return view_row(ephemeris_columns(ephemeris, "table") | planned, curve, recipe, plots=True)
+    row = replace(Row.of_ephemeris(ephemeris, "table"), **planned)
+    return view_row(row, curve, recipe, plots=True).columns()
 
 
 def with_dip(curve, ephemeris, depth):
@@ -186,3 +188,7 @@ def test_any_curve_and_ephemeris_give_finite_views_or_a_reason(
         assert all(np.isfinite(stored[name]).all() for name in recipe.views)
         assert not np.isinf(stored["scalars"]).any()
         assert stored["period_days"] > 0 and stored["duration_hours"] > 0
+
+
+def test_a_row_has_the_columns_of_the_stored_table():
+    assert sorted(COLUMN_NAMES) == sorted(field.name for field in PLAN_FIELDS)

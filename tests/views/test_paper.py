@@ -7,9 +7,11 @@ import pytest
 from tessvet.core.ephemeris import Ephemeris
 from tessvet.spoc.dv import read_dv_series
 from tessvet.spoc.lightcurve import read_fits_curve
-from tessvet.views.build import ephemeris_columns, ephemeris_of, view_row
+from tessvet.views.build import view_row
+from tessvet.views.parameters import DvResults
 from tessvet.views.recipe import PAPER_SCALARS, VIEW_RECIPES
-from tests.curves import DEPTH, PLANET, dv_bytes, dv_name, planet_curve
+from tessvet.views.row import Row
+from tests.curves import DEPTH, PLANET, dv_bytes, dv_name, ephemeris_of, planet_curve
 from tests.views import reference
 
 PAPER = VIEW_RECIPES["paper"]
@@ -17,7 +19,7 @@ CURVE = planet_curve(offset_pix=2.0)
 
 
 def paper_row(curve, ephemeris=PLANET, dv=None):
-    return view_row(ephemeris_columns(ephemeris, "table"), curve, PAPER, dv=dv)
+    return view_row(Row.of_ephemeris(ephemeris, "table"), curve, PAPER, dv=DvResults(dv)).columns()
 
 
 def dv_tce(curve=CURVE, **changes):

@@ -12,7 +12,7 @@ from tessvet.core.constants import TWO_MINUTES_DAYS
 
 @dataclass(frozen=True, slots=True)
 class Star:
-    """Catalogue values, named as the stored columns are. NaN is unknown."""
+    """A star's catalogue values, named as the stored columns are. NaN is unknown."""
 
     ra_deg: float = math.nan
     dec_deg: float = math.nan
@@ -87,7 +87,7 @@ class LightCurve:
         return replace(self, time_btjd=self.time_btjd[keep], flux=self.flux[keep], centroids=centroids)
 
     def binned(self, cadence_days: float) -> "LightCurve":
-        """Means over longer cadences."""
+        """The curve averaged over longer cadences."""
 
         def means(time_btjd: FloatArray, *series: FloatArray) -> list[FloatArray]:
             bins = np.floor((time_btjd - time_btjd[0] + self.cadence_days / 2) / cadence_days)
@@ -103,7 +103,7 @@ class LightCurve:
 
 
 def stitch(curves: Sequence[LightCurve]) -> LightCurve:
-    """One curve from several of a star. Where they overlap in time, the best one alone counts."""
+    """Join several curves of a star. Where they overlap in time, the best one alone counts."""
     if len(curves) == 1:
         return curves[0]
     ranked = sorted(curves, key=_preference)

@@ -24,7 +24,7 @@ class Ephemeris:
 
     @property
     def is_possible(self) -> bool:
-        """False for NaN, and for values that are no use to fold on."""
+        """Whether the values can be folded on. NaN cannot."""
         return (
             MIN_PERIOD_DAYS <= self.period_days <= MAX_PERIOD_DAYS
             and abs(self.epoch_btjd) <= -EARLIEST_EPOCH_BTJD

@@ -13,12 +13,12 @@ Result = TypeVar("Result")
 
 
 def core_count() -> int:
-    """Follows a pod's CPU limit and the affinity mask, not the host's core count."""
+    """The cores that this process may use, by a pod's CPU limit and the affinity mask."""
     return int(cpu_count())
 
 
 def limit_thread_pools() -> None:
-    """Arrow and BLAS count the host's cores, which in a pod are far more than it may use."""
+    """Cut Arrow's and BLAS's threads to `core_count`. They count the host's cores, far more than a pod may use."""
     if (cores := core_count()) < pa.cpu_count():
         pa.set_cpu_count(cores)
         ThreadpoolController().limit(limits=cores)

@@ -17,18 +17,18 @@ def semi_major_axis_rsun(period_days: float, total_mass_msun: float) -> float:
 
 
 def transit_duration_days(period_days: float, a_over_rstar: float, radius_ratio: float = 0, impact: float = 0) -> float:
-    """First to last contact on a circular orbit; 0 if the discs never touch."""
+    """The time from first to last contact on a circular orbit; 0 if the discs never touch."""
     half_chord = math.sqrt(max((1 + radius_ratio) ** 2 - impact**2, 0))
     return period_days / math.pi * math.asin(min(half_chord / a_over_rstar, 1))
 
 
 def surface_brightness(teff_k: float) -> float:
-    """Of a black body in the TESS band, in arbitrary units."""
+    """The surface brightness of a black body in the TESS band, in arbitrary units."""
     return 1 / math.expm1(min(0.014388 / (TESS_WAVELENGTH_M * teff_k), 700))
 
 
 def equilibrium_temperature_k(teff_k: float, a_over_rstar: float) -> float:
-    """At an albedo of 0.3 with the heat spread evenly, as DV has it."""
+    """A planet's temperature at an albedo of 0.3 with the heat spread evenly, as DV has it."""
     return float(teff_k * 0.7**0.25 / math.sqrt(2 * a_over_rstar))
 
 

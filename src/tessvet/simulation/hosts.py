@@ -79,7 +79,7 @@ def shuffle_segments(random: Generator, curve: LightCurve) -> LightCurve:
 
 
 def _dimmed(random: Generator, curve: LightCurve, noise_factor: float) -> LightCurve:
-    """As a fainter star would look. Real TCEs are mostly on stars fainter than those that people keep files of."""
+    """Add the noise of a fainter star. Real TCEs are mostly on stars fainter than those that people keep."""
     noise = point_noise(curve.flux)
     added = min(noise * math.sqrt(noise_factor**2 - 1), 0.03)
     if centroids := curve.centroids:

@@ -79,7 +79,7 @@ def covered_share(distance: FloatArray, ratio: float, limb_darkening: LimbDarken
 
 
 def inject(curve: LightCurve, system: System) -> LightCurve:
-    """Dimming a source moves the centre of light away from it, by its offset times the light lost."""
+    """Add a system's signal to a curve. The centroid moves away from it, by its offset times the light lost."""
     change = system.flux_change(curve.time_btjd)
     if centroids := curve.centroids:
         moved = np.interp(centroids.time_btjd, curve.time_btjd, change)

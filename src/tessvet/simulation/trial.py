@@ -36,7 +36,7 @@ def simulated_tic_id(seed: int, index: int) -> int:
 
 
 def run_trial(seed: int, index: int, *, host: LightCurve | None, sector: int, keep_weak_peak: bool) -> Trial:
-    """The result depends on the seed, the index and the host alone, so any sharding gives the same set."""
+    """Simulate and search one star. Only the seed, index and host count, so any sharding gives the same set."""
     random = np.random.default_rng([seed, index])
     tic_id = simulated_tic_id(seed, index)
     if host:

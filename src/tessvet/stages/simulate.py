@@ -4,8 +4,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import asdict, dataclass, field
-from typing import Any
+from dataclasses import asdict, dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
@@ -17,22 +16,24 @@ from tessvet.core.matching import period_ratio
 from tessvet.core.orbits import Body
 from tessvet.core.parallel import parallel_map
 from tessvet.core.tables import rows_to_table
+from tessvet.core.vocabulary import Label
 from tessvet.errors import TessvetError, UsageError
-from tessvet.labels.truth import LABEL_COLUMNS, RATIOS, label_from_truth
+from tessvet.labels.truth import LABEL_COLUMNS, RATIOS, TruthLabel, label_from_truth
 from tessvet.simulation.hosts import mask_known
 from tessvet.simulation.stars import MAX_SECTOR
 from tessvet.simulation.trial import MAX_SEED, MAX_STARS, Trial, run_trial
 from tessvet.spoc import tce_columns
 from tessvet.spoc.known_lists import read_known
-from tessvet.spoc.names import SearchRun, tce_id
+from tessvet.spoc.names import SearchRun
 from tessvet.spoc.truth import write_truth
 from tessvet.stages.classify.find_inputs import InputFile, read_table_file
 from tessvet.stages.classify.plan import make_plan
 from tessvet.stages.classify.read_star import read_star
-from tessvet.views.build import ephemeris_columns, ephemeris_of, view_row
+from tessvet.views.build import view_row
 from tessvet.views.folded import fold_flux
 from tessvet.views.recipe import VIEW_RECIPES
-from tessvet.views.table import Row, views_schema
+from tessvet.views.row import EphemerisSource, Row
+from tessvet.views.table import views_schema
 
 STARS_PER_TASK = 25
 SETTINGS_FILE = "simulation.json"
@@ -42,7 +43,9 @@ log = logging.getLogger("tessvet")
 
 @dataclass(frozen=True, slots=True)
 class SimulationSettings:
-    """`hosts` are real light curves with the TCE tables, and `known` the lists, whose signals are masked in them.
+    """What to simulate.
+
+    `hosts` are real light curves with the TCE tables, and `known` the lists, whose signals are masked in them.
 
     With `views`, those kinds of views are written instead of FITS files. `weak_peaks` keeps the strongest peak of a
     star that has no TCE, and adds some ephemerides with no dip on them, to teach a model what users' searches bring.
@@ -69,6 +72,14 @@ class SimulationSettings:
 class Host:
     file: InputFile
     signals: list[Ephemeris]
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    """A peak of the search, as a planned row, with its label."""
+
+    row: Row
+    label: TruthLabel
 
 
 @dataclass(slots=True)
@@ -120,26 +131,26 @@ def simulate_shard(out: str, settings: SimulationSettings, shard: int = 0, shard
 
 
 def find_hosts(paths: Sequence[str], known: Sequence[str]) -> list[Host]:
-    """Each light curve under `paths`, with its star's signals from the tables there and from the known lists."""
+    """Find each light curve under `paths`, with its star's signals from the tables there and from the known lists."""
     plan = make_plan(paths, features=False)
     files = plan.of_kind("lc", "csv_lc")
     if not files:
         raise TessvetError(f"no light curve was found in {', '.join(paths)}")
     lists = [read_known(*read_table_file(uri)) for uri in known]
     tces = defaultdict(list)
-    for row in plan.tces.select(["tic_id", "first_sector", *tce_columns.EPHEMERIS_NAMES]).to_pylist():
-        tces[row["tic_id"]].append(row)
+    for row in map(Row.of, plan.tces.select(["tic_id", "first_sector", *tce_columns.EPHEMERIS_NAMES]).to_pylist()):
+        tces[row.tic_id].append(row)
     hosts = []
     for file in sorted(files, key=lambda file: file.name):
         objects = [entry for source in lists for entry in source.by_star.get(file.tic_id or 0, ())]
         signals = [eclipse for entry in objects for eclipse in entry.eclipses if eclipse.period_days > 0]
-        own_sector = [row for row in tces[file.tic_id] if f"s{row['first_sector']:04d}" in file.name]
-        hosts.append(Host(file, signals + [signal for row in own_sector if (signal := ephemeris_of(row))]))
+        own_sector = [row for row in tces[file.tic_id] if f"s{row.first_sector:04d}" in file.name]
+        hosts.append(Host(file, signals + [signal for row in own_sector if (signal := row.ephemeris)]))
     return hosts
 
 
-def _claim(out: str, inputs: str, described: dict[str, Any]) -> None:
-    """Two simulations in one folder would be read as one, and so would a simulation and flight data."""
+def _claim(out: str, inputs: str, described: dict[str, object]) -> None:
+    """Refuse a folder that holds anything else: two simulations, or one and flight data, would be read as one."""
     uri = storage.join(out, SETTINGS_FILE)
     occupied = bool(storage.list_files(out))
     if storage.is_complete(uri, inputs):
@@ -160,7 +171,7 @@ def _simulate_stars(folder: str, settings: SimulationSettings, host: Host | None
         curve = mask_known(curves[0], host.signals) if curves and curves[0].depth_is_known else None
         if curve is None:
             return made
-    views: dict[str, list[Row]] = {name: [] for name in settings.views}
+    views: dict[str, list[dict[str, object]]] = {name: [] for name in settings.views}
     for index in indexes:
         trial = run_trial(settings.seed, index, host=curve, sector=settings.sector, keep_weak_peak=settings.weak_peaks)
         made.tic_ids.append(trial.curve.tic_id)
@@ -168,57 +179,54 @@ def _simulate_stars(folder: str, settings: SimulationSettings, host: Host | None
         found = found_rows(trial, host.signals if host else [])
         made.tce_count += len(found)
         for name, rows in views.items():
-            rows += [view_row(row, trial.curve, VIEW_RECIPES[name]) for row in found]
+            rows += [view_row(f.row, trial.curve, VIEW_RECIPES[name]).columns() | asdict(f.label) for f in found]
         if not views:
-            made.rows += write_star(folder, trial.curve, found)
+            made.rows += write_star(folder, trial.curve, [peak.row for peak in found])
     made.views = {name: rows_to_table(rows, _schema(name)) for name, rows in views.items()}
     return made
 
 
-def found_rows(trial: Trial, masked: Sequence[Ephemeris] = ()) -> list[Row]:
+def found_rows(trial: Trial, masked: Sequence[Ephemeris] = ()) -> list[Found]:
     """A row for each peak of the search, with its label. `masked` are the host's own signals."""
     curve = trial.curve
-    rows: list[Row] = []
+    found: list[Found] = []
     run = SearchRun(curve.sectors[0], curve.sectors[0])
     for peak in trial.peaks:
         label = label_from_truth(peak.ephemeris, trial.bodies, curve.time_btjd[0], curve.time_btjd[-1])
         # What shows through the mask of a host's own planet is neither noise nor an injection.
-        if label.label == "noise" and any(
+        if label.label == Label.NOISE and any(
             period_ratio(peak.ephemeris.period_days, s.period_days, RATIOS) for s in masked
         ):
             continue
-        number = len(rows) + 1
-        identity = {"tce_id": tce_id(curve.tic_id, number, run), "tic_id": curve.tic_id, "tce_number": number}
-        sectors = {"first_sector": run.first_sector, "last_sector": run.last_sector}
-        rows.append(identity | sectors | ephemeris_columns(peak.ephemeris, "table") | {"mes": peak.mes} | asdict(label))
-    return rows
+        row = Row.of_tce(curve.tic_id, len(found) + 1, run, peak.ephemeris, EphemerisSource.TABLE)
+        found.append(Found(replace(row, mes=peak.mes), label))
+    return found
 
 
 def write_star(folder: str, curve: LightCurve, found: Sequence[Row]) -> list[Row]:
     """Write the light curve and, if there are TCEs, the DV time series. Returns the TCEs' fitted rows."""
     from tessvet.spoc.writers import dv_file, light_curve_file  # astropy is slow to import
 
-    tces, earlier = [], np.zeros(len(curve.flux), bool)
+    rows, tces, earlier = [], [], np.zeros(len(curve.flux), bool)
     for row in found:
         fitted = view_row(row, curve, VIEW_RECIPES["paper"])
-        ephemeris = ephemeris_of(fitted)
+        ephemeris = fitted.ephemeris
         assert ephemeris is not None
         folded = fold_flux(curve, ephemeris)
         detrended = folded.flux if folded else np.full(len(curve.flux), np.nan)
-        scalars = {name: value for name, value in fitted.items() if not isinstance(value, np.ndarray)}
-        tces.append((scalars, np.where(earlier, np.nan, curve.flux), np.where(earlier, np.nan, detrended)))
+        rows.append(replace(fitted, series={}))
+        tces.append((rows[-1].columns(), np.where(earlier, np.nan, curve.flux), np.where(earlier, np.nan, detrended)))
         earlier |= ephemeris.in_transit(curve.time_btjd, durations=2)
     for name, data in [light_curve_file(curve), *([dv_file(curve, tces)] if tces else [])]:
         storage.write_bytes(storage.join(folder, name), data)
-    return [row for row, _, _ in tces]
+    return rows
 
 
 def write_tce_tables(folder: str, rows: Sequence[Row]) -> None:
     from tessvet.spoc.writers import tce_table_file
 
-    for sector in {row["first_sector"] for row in rows}:
-        in_sector = [row for row in rows if row["first_sector"] == sector]
-        name, data = tce_table_file(SearchRun(sector, sector), in_sector, _TABLE_NAMES)
+    for run in {row.run for row in rows if row.run}:
+        name, data = tce_table_file(run, [row.columns() for row in rows if row.run == run], _TABLE_NAMES)
         storage.write_bytes(storage.join(folder, name), data)
 
 

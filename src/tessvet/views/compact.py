@@ -1,7 +1,6 @@
-"""The default model's views and scalars, and the plots of the report, from our own detrending and fit."""
+"""The default model's views and scalars, from our own detrending and fit."""
 
 import math
-from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,25 +11,15 @@ from tessvet.core.curves import Star
 from tessvet.views import measure
 from tessvet.views.binning import fold, median_bins, moment_bins
 from tessvet.views.detrend import GAP_DAYS
-from tessvet.views.folded import FoldedCentroids, FoldedFlux, local_half_width_days
+from tessvet.views.folded import FoldedFlux, local_half_width_days
+from tessvet.views.measured import Measured
 from tessvet.views.paper import bin_centres_days, bin_pair
-from tessvet.views.recipe import COMPACT_SCALARS, ViewRecipe
+from tessvet.views.recipe import ViewRecipe
 
 
-@dataclass(frozen=True, slots=True)
-class Evidence:
-    """All that was measured on one TCE's light curve."""
-
-    folded: FoldedFlux
-    transits: measure.Transits
-    secondary: measure.Secondary
-    centroids: FoldedCentroids | None
-    shift: measure.CentroidShift | None
-
-
-def binned_series(evidence: Evidence, recipe: ViewRecipe) -> dict[str, FloatArray]:
-    """Every view in real units (relative flux, or pixels), with NaN in empty bins."""
-    folded, ephemeris = evidence.folded, evidence.folded.fit.ephemeris
+def binned_series(measured: Measured, recipe: ViewRecipe) -> dict[str, FloatArray]:
+    """Bin every view, in real units (relative flux, or pixels), with NaN in empty bins."""
+    folded, ephemeris = measured.folded, measured.folded.fit.ephemeris
     period_days, half_width_days = ephemeris.period_days, local_half_width_days(ephemeris)
     series = dict(
         zip(("global_flux", "local_flux"), bin_pair(folded.phase_days, folded.flux, ephemeris, recipe), strict=True)
@@ -50,7 +39,7 @@ def binned_series(evidence: Evidence, recipe: ViewRecipe) -> dict[str, FloatArra
     for name, factor in (("global_double", 2.0), ("global_half", 0.5)):
         phase_days = fold(folded.time_btjd, factor * period_days, ephemeris.epoch_btjd)
         series[name] = means(phase_days, folded.flux, factor * period_days / 2, recipe.global_bins)[0]
-    for name, phase in (("local_secondary", evidence.secondary.phase), ("local_opposite", 0.5)):
+    for name, phase in (("local_secondary", measured.secondary.phase), ("local_opposite", 0.5)):
         series[name] = local(
             fold(folded.time_btjd, period_days, ephemeris.epoch_btjd + phase * period_days), folded.flux
         )
@@ -62,25 +51,25 @@ def binned_series(evidence: Evidence, recipe: ViewRecipe) -> dict[str, FloatArra
         ephemeris.transit_number(folded.time_btjd[near]),
     )
     # Which transits are "odd" depends on the choice of epoch, so the name goes to the deeper set.
-    odd = (numbers % 2 == 1) ^ (evidence.transits.odd_less_even()[0] < 0)
-    best = numbers == evidence.transits.numbers[np.argmax(evidence.transits.sigmas)]
+    odd = (numbers % 2 == 1) ^ (measured.transits.odd_less_even()[0] < 0)
+    best = numbers == measured.transits.numbers[np.argmax(measured.transits.sigmas)]
     for name, chosen in (("odd", odd), ("even", ~odd), ("best_transit", best), ("other_transits", ~best)):
         series[f"local_{name}"] = local(phase_days[chosen], flux[chosen])
 
     series["global_centroid"], series["local_centroid"] = (
         np.full(n, np.nan) for n in (recipe.global_bins, recipe.local_bins)
     )
-    if evidence.centroids and evidence.shift:
+    if measured.centroids and measured.shift:
         # Added in quadrature, a shift far below one cadence's noise would vanish. Along its own direction it does not.
-        (column_pix, row_pix), (column_share, row_share) = evidence.centroids.axes_pix, evidence.shift.direction
-        along_pix, phase_days = -column_share * column_pix - row_share * row_pix, evidence.centroids.phase_days
+        (column_pix, row_pix), (column_share, row_share) = measured.centroids.axes_pix, measured.shift.direction
+        along_pix, phase_days = -column_share * column_pix - row_share * row_pix, measured.centroids.phase_days
         series["global_centroid"] = means(phase_days, along_pix, period_days / 2, recipe.global_bins)[0]
         series["local_centroid"] = means(phase_days, along_pix, half_width_days, recipe.local_bins)[0]
     return series
 
 
 def compact_views(series: dict[str, FloatArray], folded: FoldedFlux) -> dict[str, FloatArray]:
-    """In units of the depth, so a centroid view's floor is the source's offset in pixels. Gaps are bridged."""
+    """The views in units of the depth, so a centroid view's floor is the offset in pixels. Gaps are bridged."""
     views = {f"{scope}_gaps": np.isnan(series[f"{scope}_flux"]).astype(float) for scope in ("global", "local")}
     for name, values in series.items():
         empty = np.isnan(values)
@@ -95,18 +84,11 @@ def compact_views(series: dict[str, FloatArray], folded: FoldedFlux) -> dict[str
     return views
 
 
-def secondary_albedo(depth: float, folded: FoldedFlux) -> float:
-    """The geometric albedo that would explain a secondary eclipse of this depth."""
-    shape = measure.geometry(folded)
-    return depth * (shape.a_over_rstar / shape.radius_ratio) ** 2
-
-
-def compact_scalars(evidence: Evidence, trend_view: FloatArray, star: Star, *, depth_scale: float) -> FloatArray:
-    """In the order of COMPACT_SCALARS. `depth_scale` turns the curve's flux into true relative flux."""
-    folded, transits, secondary, shift = evidence.folded, evidence.transits, evidence.secondary, evidence.shift
+def compact_scalars(measured: Measured, trend_view: FloatArray, star: Star) -> dict[str, float]:
+    """The default model's scalars, by name. NaN is missing."""
+    folded, transits, secondary, shift = measured.folded, measured.transits, measured.secondary, measured.shift
     fit, ephemeris, unit = folded.fit, folded.fit.ephemeris, folded.unit_depth
-    true_depth = unit * depth_scale
-    shape = measure.geometry(replace(folded, fit=replace(fit, depth=true_depth)) if depth_scale > 0 else folded)
+    true_depth, shape = unit * measured.depth_scale, measured.geometry
     mes, sigmas, weight = transits.mes, transits.sigmas, float(transits.weights.sum())
     best = int(np.argmax(sigmas))
     other_weight = weight - transits.weights[best]
@@ -157,7 +139,7 @@ def compact_scalars(evidence: Evidence, trend_view: FloatArray, star: Star, *, d
         "secondary_share": 20 * secondary.depth / unit,
         "opposite_mes": secondary.opposite_mes / 2,
         "opposite_share": 20 * secondary.opposite_depth / unit,
-        "opposite_albedo": secondary_albedo(secondary.opposite_depth, folded),
+        "opposite_albedo": measure.secondary_albedo(secondary.opposite_depth, folded),
         "reflection_share": 20 * reflection,
         "ellipsoidal_share": 20 * ellipsoidal,
         "ellipsoidal_ppm": ellipsoidal * true_depth / 50e-6,
@@ -166,7 +148,7 @@ def compact_scalars(evidence: Evidence, trend_view: FloatArray, star: Star, *, d
     }
     values = {f"log_{name}": math.log10(value) if value > 0 else math.nan for name, value in logs.items()}
     values |= {name: math.asinh(value) for name, value in wide.items()}
-    values |= {
+    return values | {
         "sharpness": 2 * shape.ingress_days / ephemeris.duration_days,
         "ses_over_mes": float(sigmas[best]) / max(mes, 1),
         "median_over_mean_depth": float(np.sort(transits.depths)[(len(sigmas) - 1) // 2]) / unit,
@@ -174,4 +156,3 @@ def compact_scalars(evidence: Evidence, trend_view: FloatArray, star: Star, *, d
         "share_near_gaps": measure.share_near(transits, edges_btjd, 0.15 + ephemeris.duration_days),
         "secondary_from_opposite": abs(secondary.phase - 0.5),
     }
-    return np.array([values[name] for name in COMPACT_SCALARS])

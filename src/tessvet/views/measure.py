@@ -98,8 +98,14 @@ def geometry(folded: FoldedFlux) -> Geometry:
     return Geometry(ratio, math.sqrt(impact_squared), a_over_rstar, ingress_days)
 
 
+def secondary_albedo(depth: float, folded: FoldedFlux) -> float:
+    """The geometric albedo that would explain a secondary eclipse of this depth."""
+    shape = geometry(folded)
+    return depth * (shape.a_over_rstar / shape.radius_ratio) ** 2
+
+
 def orbit_over_star_radius(period_days: float, star: Star) -> float:
-    """a/R* from the catalogue's star. Without log g, the mass is a dwarf's of that radius, at most 1.5 Suns."""
+    """The orbit's a/R*, from the catalogue's star. Without log g, the mass is a dwarf's of that radius, at most 1.5 Suns."""
     radius = star.star_radius_rsun
     mass = min(radius, 1.5) if math.isnan(star.logg) else physics.mass_msun(star.logg, radius)
     return physics.semi_major_axis_rsun(period_days, mass) / radius

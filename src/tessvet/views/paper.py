@@ -1,19 +1,17 @@
 """The views and 18 scalars of Osborn et al. 2020, sections 2.2 and 2.3."""
 
 import math
-from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
 from tessvet.core import physics
 from tessvet.core.arrays import FloatArray
-from tessvet.core.curves import Star
 from tessvet.core.ephemeris import Ephemeris
 from tessvet.views.binning import median_bins, median_in_place
 from tessvet.views.folded import FoldedCentroids, local_half_width_days
 from tessvet.views.measure import orbit_over_star_radius
 from tessvet.views.recipe import PAPER_SCALARS, ViewRecipe
+from tessvet.views.row import Row
 
 MAX_EMPTY_SHARE_OF_DV_VIEW = 0.5
 PLANET_BOUNDARY_REARTH = 13
@@ -39,7 +37,10 @@ def bin_centres_days(half_width_days: float, bin_count: int) -> FloatArray:
 def paper_views(
     flux: ViewPair, depth: float, centroids: FoldedCentroids | None, ephemeris: Ephemeris, recipe: ViewRecipe
 ) -> dict[str, FloatArray]:
-    """Flux at 0 out of transit and -1 in it; the centroid inverted, with the flux's scatter. Empty bins become 0."""
+    """Normalise the flux and centroid views (section 2.2).
+
+    Flux is 0 out of transit and -1 in it; the centroid inverted, with the flux's scatter. Empty bins become 0.
+    """
     radial = None
     if centroids:
         column_pix, row_pix = centroids.axes_pix
@@ -73,20 +74,21 @@ def _level_and_rms(bins: FloatArray) -> tuple[float, float]:
     return level, math.sqrt(filled @ filled / len(filled))
 
 
-def paper_scalars(row: Mapping[str, Any], star: Star) -> FloatArray:
-    """From a row's stored columns. NaN is missing."""
+def paper_scalars(row: Row) -> dict[str, float]:
+    """The paper's scalars (section 2.3), by name. NaN is missing."""
 
     def value(column: str) -> float:
-        return math.nan if row.get(column) is None else float(row[column])
+        return math.nan if (known := getattr(row, column)) is None else float(known)
 
     def log_ratio(top: float, bottom: float) -> float:
         return math.log10(top / bottom) if top > 0 and bottom > 0 else math.nan
 
-    expected_days = physics.transit_duration_days(row["period_days"], orbit_over_star_radius(row["period_days"], star))
+    star, period_days = row.star, value("period_days")
+    expected_days = physics.transit_duration_days(period_days, orbit_over_star_radius(period_days, star))
     derived = {
         "log_mes_over_expected": log_ratio(value("mes"), value("ses") * math.sqrt(value("transit_count"))),
         "log_radius_over_13_earths": log_ratio(value("planet_radius_rearth"), PLANET_BOUNDARY_REARTH),
         "log_duration_over_expected": log_ratio(value("duration_hours") / 24, expected_days),
         "proper_motion_mas_yr": math.hypot(star.pm_ra_mas_yr, star.pm_dec_mas_yr),
     }
-    return np.array([derived[name] if name in derived else value(name) for name in PAPER_SCALARS])
+    return {name: derived[name] if name in derived else value(name) for name in PAPER_SCALARS}

@@ -10,10 +10,13 @@ from tessvet import storage
 from tessvet.core.curves import LightCurve
 from tessvet.core.parallel import parallel_map
 from tessvet.core.tables import conform, rows_to_table
+from tessvet.core.vocabulary import Status
 from tessvet.stages.classify.find_inputs import InputFile
 from tessvet.stages.classify.plan import Plan
 from tessvet.stages.classify.read_star import read_star, star_rows, unreadable_row
+from tessvet.views.build import NO_LIGHT_CURVE_REASON
 from tessvet.views.recipe import ViewRecipe
+from tessvet.views.row import Row
 from tessvet.views.table import views_schema
 
 STARS_PER_BATCH = 32
@@ -31,13 +34,13 @@ def view_batches(
     shard_count: int = 1,
     curves: Sequence[LightCurve] = (),
 ) -> Iterator[pa.Table]:
-    """Every row of one shard. `curves` are light curves that the caller has in memory."""
+    """Make the rows of one shard. `curves` are light curves that the caller has in memory."""
     schema = views_schema(recipe, plots=plots)
     files: dict[int, list[InputFile]] = defaultdict(list)
     for file in plan.of_kind(*STAR_FILE_KINDS):
         files[file.tic_id or 0].append(file)
     starless = files.pop(0, [])
-    yield rows_to_table([unreadable_row(file) for file in starless] if shard == 0 else [], schema)
+    yield rows_to_table([unreadable_row(file).columns() for file in starless] if shard == 0 else [], schema)
     in_memory: dict[int, list[LightCurve]] = defaultdict(list)
     for curve in curves:
         in_memory[curve.tic_id].append(curve)
@@ -61,7 +64,7 @@ def view_batches(
 
 def _without_light_curves(tces: pa.Table, stars: set[int], schema: pa.Schema) -> pa.Table:
     tces = tces.filter(pc.is_in(tces["tic_id"], pa.array(stars, pa.int64())))
-    for name, text in (("status", "no_light_curve"), ("reason", "no light curve of this star and sector was given")):
+    for name, text in (("status", Status.NO_LIGHT_CURVE.value), ("reason", NO_LIGHT_CURVE_REASON)):
         tces = tces.set_column(tces.column_names.index(name), name, pa.repeat(text, len(tces)))
     return conform(tces, schema)
 
@@ -75,10 +78,10 @@ def _batch(
 ) -> pa.Table:
     rows, planned = [], defaultdict(list)
     for row in tces.to_pylist():
-        planned[row["tic_id"]].append(row)
+        planned[row["tic_id"]].append(Row.of(row))
     for tic_id, (files, curves) in stars.items():
         star = read_star(files)
         star.curves += curves
         rows += star_rows(tic_id, planned[tic_id], star, recipe, from_candidates=from_candidates, plots=plots)
         del star  # so that the next star's files reuse its memory: fresh pages cost more than the reading
-    return rows_to_table(rows, views_schema(recipe, plots=plots))
+    return rows_to_table([row.columns() for row in rows], views_schema(recipe, plots=plots))

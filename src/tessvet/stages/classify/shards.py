@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 from tessvet import __version__, storage
 from tessvet.core.curves import LightCurve
 from tessvet.core.limits import MAX_SHARDS
+from tessvet.core.vocabulary import Status
 from tessvet.errors import InputError, TessvetError, UsageError
 from tessvet.schema import require_format
 from tessvet.spoc.lightcurve import read_lightkurve_object
@@ -59,7 +60,7 @@ def plan_views(
 
 
 def split_inputs(inputs: Sequence[Any]) -> tuple[list[PathLike], list[LightCurve]]:
-    """Paths, and the light curves of lightkurve objects. A list or a collection stands for its items."""
+    """Separate paths from lightkurve objects, and read those. A list or a collection stands for its items."""
     paths: list[PathLike] = []
     curves = []
     for number, item in enumerate(_flattened(inputs), 1):
@@ -95,7 +96,7 @@ def write_views(
 
 
 def preprocess_shard(work: str, shard: int, shard_count: int, *, model: str, store: str) -> str:
-    """One shard of the plan under `work`, with the report's plots. Returns its URI."""
+    """Write the views of one shard of the plan under `work`, with the report's plots. Returns its URI."""
     folder = storage.join(work, "views")
     write_shard(read_plan(work), open_model(model, store).description.recipe, folder, shard, shard_count, plots=True)
     return shard_uri(folder, shard)
@@ -111,7 +112,7 @@ def write_shard(
     plots: bool,
     curves: Sequence[LightCurve] = (),
 ) -> Counter[str]:
-    """Skipped if it is complete. Returns the number of rows of each status."""
+    """Write one shard's views, unless they are complete. Returns the number of rows of each status."""
     record, uri = _record_uri(folder, shard), shard_uri(folder, shard)
     inputs = _inputs(plan, recipe, shard_count, plots)
     if not curves and storage.is_complete(record, inputs) and storage.exists(uri):
@@ -139,7 +140,7 @@ def finished_shards(work: str, plan: Plan, recipe: ViewRecipe, shard_count: int,
 
 def unreadable_reasons(folder: str, shard_count: int) -> list[str]:
     tables = (storage.read_table(shard_uri(folder, s), columns=["status", "reason"]) for s in range(shard_count))
-    return [row["reason"] for table in tables for row in table.to_pylist() if row["status"] == "unreadable"]
+    return [row["reason"] for table in tables for row in table.to_pylist() if row["status"] == Status.UNREADABLE]
 
 
 def shard_uri(folder: str, shard: int) -> str:
@@ -147,7 +148,7 @@ def shard_uri(folder: str, shard: int) -> str:
 
 
 def stored_views_schema(uri: str) -> pa.Schema | None:
-    """None for a file that is not a table of views."""
+    """The schema of a stored table of views; None for any other file."""
     try:
         with storage.open_read(uri) as stream:
             schema = pq.read_schema(stream)
