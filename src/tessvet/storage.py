@@ -12,7 +12,6 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import IO, Any, TypeVar
 
@@ -258,7 +257,6 @@ def as_json(record: object) -> Any:
     return _adapter(type(record)).dump_python(record, mode="json", by_alias=True)
 
 
-@cache
 def _adapter(kind: type) -> Any:
     from pydantic import TypeAdapter  # a tenth of a second, which a plain `classify` need not spend
 

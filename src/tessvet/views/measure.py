@@ -105,7 +105,7 @@ def secondary_albedo(depth: float, folded: FoldedFlux) -> float:
 
 
 def orbit_over_star_radius(period_days: float, star: Star) -> float:
-    """The orbit's a/R*, from the catalogue's star. Without log g, the mass is a dwarf's of that radius, at most 1.5 Suns."""
+    """The orbit's a/R*, from the catalogue's star. Without log g, its mass is a dwarf's, at most 1.5 Suns."""
     radius = star.star_radius_rsun
     mass = min(radius, 1.5) if math.isnan(star.logg) else physics.mass_msun(star.logg, radius)
     return physics.semi_major_axis_rsun(period_days, mass) / radius

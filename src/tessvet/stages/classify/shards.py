@@ -20,6 +20,7 @@ from tessvet.spoc.lightcurve import read_lightkurve_object
 from tessvet.stages.classify.make_views import view_batches
 from tessvet.stages.classify.plan import Plan, make_plan, read_plan
 from tessvet.stages.model_store import default_store, open_model
+from tessvet.stages.sharding import check_shard_count
 from tessvet.storage import PathLike
 from tessvet.views.recipe import VIEW_RECIPES, ViewRecipe
 from tessvet.views.table import views_schema
@@ -79,8 +80,7 @@ def write_views(
     plan: Plan, recipe: ViewRecipe, out: str, shard_count: int, *, curves: Sequence[LightCurve] = ()
 ) -> Counter[str]:
     """Write all shards to a user's folder, and count the rows of each status."""
-    if not 1 <= shard_count <= MAX_SHARDS:
-        raise UsageError(f"the number of shards must be from 1 to {MAX_SHARDS}")
+    check_shard_count(shard_count, limit=MAX_SHARDS, name="the number of shards")
     earlier = [name for name in storage.list_names(out) if _SHARD_FILE.fullmatch(name)]
     for name in earlier:
         if name.endswith(".parquet") and not is_views_file(storage.join(out, name)):
