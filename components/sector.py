@@ -45,5 +45,5 @@ def write_catalogue(
     summary = finish_sector(store, work, known=known, out=out, model=model, shard_count=shard_count)
     Path(report.path).write_bytes(storage.read_bytes(storage.join(out, "report.html")))
     for name in ("tces", "likely_planets", "new_candidates", "unreadable"):
-        counts.log_metric(name, summary[name])
+        counts.log_metric(name, getattr(summary, name))
     return out

@@ -14,6 +14,7 @@ from rich.text import Text
 from pipelines import KfpMapping
 from pipelines.local import finished_tasks
 from tessvet import storage
+from tessvet.catalogue.summary import Summary
 from tessvet.cli.classify import print_catalogue
 from tessvet.stages.simulate import SimulationSettings, simulate_shard
 
@@ -36,7 +37,9 @@ def demo(folder: Path, training_stars: int, sector_stars: int, epochs: int) -> N
     _run("sector", shared | {"paths": [sector], "model": model, "out": out}, folder)
 
     print()
-    print_catalogue(storage.read_table(f"{out}/catalogue.parquet"), storage.read_json(f"{out}/summary.json"), out)
+    summary = storage.load(f"{out}/summary.json", Summary)
+    assert summary, "the pipeline succeeded"
+    print_catalogue(storage.read_table(f"{out}/catalogue.parquet"), summary, out)
     print(f"MLflow:    {Path(sys.executable).with_name('mlflow')} server --backend-store-uri ", end="")
     print(f"sqlite:///{store}/mlflow/mlflow.db")
     print("These stars are simulated, and so is all that this model has seen. `tessvet classify` uses a better one.")

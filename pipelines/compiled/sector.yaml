@@ -257,8 +257,8 @@ deploymentSpec:
           \ import finish_sector\n\n    summary = finish_sector(store, work, known=known,\
           \ out=out, model=model, shard_count=shard_count)\n    Path(report.path).write_bytes(storage.read_bytes(storage.join(out,\
           \ \"report.html\")))\n    for name in (\"tces\", \"likely_planets\", \"\
-          new_candidates\", \"unreadable\"):\n        counts.log_metric(name, summary[name])\n\
-          \    return out\n\n"
+          new_candidates\", \"unreadable\"):\n        counts.log_metric(name, getattr(summary,\
+          \ name))\n    return out\n\n"
         image: localhost/tessvet:0.1.0
         resources:
           cpuLimit: 2.0

@@ -1,11 +1,17 @@
 """`tessvet classify` and `tessvet preprocess`."""
 
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tessvet.cli.options import DEFAULT_STORE, EXIT_SOME_UNREADABLE, Archive, Known, Model, Store
+from tessvet.core.vocabulary import Status
 from tessvet.errors import UsageError
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+    from tessvet.catalogue.summary import Summary
 
 Paths = Annotated[
     list[str] | None, typer.Argument(help="Light curves, DV files and TCE tables: files, folders or s3:// prefixes.")
@@ -60,12 +66,12 @@ def classify(
         observing_date=date,
     )
     print_catalogue(catalogue, summary, out)
-    if summary["unreadable"] or summary.get("missing_files"):
-        raise typer.Exit(EXIT_SOME_UNREADABLE if summary["scored"] else 1)
+    if summary.unreadable or summary.missing_files:
+        raise typer.Exit(EXIT_SOME_UNREADABLE if summary.scored else 1)
 
 
-def print_catalogue(catalogue: Any, summary: dict[str, Any], out: str) -> None:
-    """The best TCEs, the counts, what went wrong, and where the files are."""
+def print_catalogue(catalogue: "pa.Table", summary: "Summary", out: str) -> None:
+    """Print the best TCEs, the counts, what went wrong, and where the files are."""
     best = [tce for tce in catalogue.slice(0, ROWS_SHOWN).to_pylist() if tce["p_planet"] is not None]
     if best:
         print(
@@ -74,16 +80,16 @@ def print_catalogue(catalogue: Any, summary: dict[str, Any], out: str) -> None:
     for tce in best:
         numbers = f"{tce['p_planet']:9.3f}{tce['period_days'] or 0:13.5f}{tce['depth_ppm'] or 0:11.0f}"
         print(f"{tce['tce_id']:<24}{numbers}  {tce['predicted_class']:<12}{tce['evidence']:<13}{tce['known_id'] or ''}")
-    print("{tces:,} TCEs, {scored:,} scored, {likely_planets:,} likely planets".format_map(summary))
-    if (recall := summary["known_planets"])["count"]:
-        print("Known planets found: {found:,} of {count:,}".format_map(recall))
+    print(f"{summary.tces:,} TCEs, {summary.scored:,} scored, {summary.likely_planets:,} likely planets")
+    if (recall := summary.known_planets).count:
+        print(f"Known planets found: {recall.found:,} of {recall.count:,}")
     unscored = catalogue.filter(catalogue["p_planet"].is_null()).select(["status", "reason"]).to_pylist()
-    if causes := [tce["reason"] for tce in unscored if tce["status"] != "unreadable"]:
+    if causes := [tce["reason"] for tce in unscored if tce["status"] != Status.UNREADABLE]:
         typer.echo(f"Not scored: {len(causes):,}, most often because {max(set(causes), key=causes.count)}", err=True)
-    for cause, count in summary["unused_file_counts"].items():
+    for cause, count in (summary.unused_file_counts or {}).items():
         typer.echo(f"Files not used: {count:,} ({cause})", err=True)
-    faults = [row["reason"] for row in summary["unreadable_files"]]
-    faults += [f"{name}: {fault['cause']}" for name, fault in summary.get("missing_files", {}).items()]
+    faults = [file.reason for file in summary.unreadable_files if file.reason]
+    faults += [f"{name}: {fault.cause}" for name, fault in (summary.missing_files or {}).items()]
     _print_faults(faults)
     print(f"Catalogue: {out.rstrip('/')}/catalogue.csv\nReport:    {out.rstrip('/')}/report.html")
 
@@ -103,9 +109,9 @@ def preprocess(
     statuses = write_views(plan, recipe, out, shards)
     counts = ", ".join(f"{count:,} {status}" for status, count in statuses.most_common())
     print(f"{statuses.total():,} rows of {recipe.name} views ({counts}): {out}")
-    if statuses["unreadable"]:
+    if statuses[Status.UNREADABLE]:
         _print_faults(unreadable_reasons(out, shards))
-        raise typer.Exit(EXIT_SOME_UNREADABLE if statuses.total() > statuses["unreadable"] else 1)
+        raise typer.Exit(EXIT_SOME_UNREADABLE if statuses.total() > statuses[Status.UNREADABLE] else 1)
 
 
 def _print_faults(faults: list[str]) -> None:

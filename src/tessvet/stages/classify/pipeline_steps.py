@@ -1,9 +1,10 @@
 """The first and last step of classifying stored files in shards. `preprocess_shard` comes between them."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from tessvet import storage
+from tessvet.catalogue.summary import Summary
 from tessvet.errors import UsageError
 from tessvet.stages.classify.plan import write_plan
 from tessvet.stages.classify.steps import catalogue_shards
@@ -39,9 +40,7 @@ def begin_sector(
     return BegunSector(work, out, pinned, shard_names(shard_count))
 
 
-def finish_sector(
-    store: str, work: str, *, known: Sequence[str], out: str, model: str, shard_count: int
-) -> dict[str, Any]:
+def finish_sector(store: str, work: str, *, known: Sequence[str], out: str, model: str, shard_count: int) -> Summary:
     """Write the catalogue, delete the work folder, and return the catalogue's summary."""
     summary = catalogue_shards(work, shard_count, out, model=model, store=store, known=known)
     storage.remove(work)

@@ -3,14 +3,16 @@
 import logging
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from os import PathLike as OsPath
 from os import fspath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
 from tessvet import storage
 from tessvet.archive.settings import ArchiveSettings
+from tessvet.catalogue.summary import Completeness, MissingFile, ModelNote, Provenance, Summary
 from tessvet.core.vocabulary import Evidence, Status
 from tessvet.errors import TessvetError
 from tessvet.models.blank_inputs import blank_inputs
@@ -26,6 +28,9 @@ from tessvet.stages.layout import Layout
 from tessvet.stages.model_store import BUNDLED, default_store, open_model
 from tessvet.storage import PathLike
 from tessvet.views.recipe import BASIC_VIEWS
+
+if TYPE_CHECKING:
+    from tessvet.stages.fetch import FetchedRun
 
 MAX_FILES_NAMED = 200
 log = logging.getLogger("tessvet")
@@ -74,27 +79,33 @@ def classify_with_summary(
     archive: str | ArchiveSettings | None,
     tables_only: bool,
     observing_date: str | None,
-) -> tuple[pa.Table, dict[str, Any]]:
+) -> tuple[pa.Table, Summary]:
     """Do what `classify` does, and return the catalogue's summary too."""
     store, folder = storage.absolute(store or default_store()), storage.absolute(out) if out else None
     # What can be refused is refused before the long work.
     if folder:
         check_out(folder)
     scorer, lists = open_model(model, store), read_known_lists([fspath(path) for path in known])
-    extra: dict[str, Any] = {}
-    history = None
+    provenance, history = Provenance(), None
     if sector is not None:
         from tessvet.stages.fetch import fetch_run
 
         fetched = fetch_run(SearchRun.parse(str(sector)), store=store, archive=archive, tables_only=tables_only)
         inputs, lists = [*inputs, *fetched.paths], [*lists, *read_known_lists(fetched.known)]
-        extra = {"missing_files": {name: {"cause": why} for name, why in fetched.missing.items()}}
-        extra |= {"fetch_notes": fetched.notes} | ({"status": "partial"} if fetched.missing else {})
-        history = Layout(store).history
+        provenance, history = fetch_provenance(fetched), Layout(store).history
     paths, curves = split_inputs(inputs)
     plan = make_plan(paths, candidates=candidates, features=scorer.description.has_trees)
     views = view_batches(plan, scorer.description.recipe, plots=True, curves=curves)
-    return _catalogue(views, plan, scorer, folder, lists, history, observing_date, extra)
+    return _catalogue(views, plan, scorer, folder, lists, history, observing_date, provenance)
+
+
+def fetch_provenance(fetched: "FetchedRun", tries: Mapping[str, int] | None = None) -> Provenance:
+    """What a catalogue's summary says about the fetch of its files. An update also gives each missing file's tries."""
+    return Provenance(
+        status=Completeness.PARTIAL if fetched.missing else None,
+        missing_files={name: MissingFile(cause, (tries or {}).get(name)) for name, cause in fetched.missing.items()},
+        fetch_notes=fetched.notes,
+    )
 
 
 def catalogue_shards(
@@ -107,8 +118,8 @@ def catalogue_shards(
     known: Sequence[str] = (),
     history: str | None = None,
     require_inputs: bool = False,
-    extra_summary: Mapping[str, Any] | None = None,
-) -> dict[str, Any]:
+    provenance: Provenance | None = None,
+) -> Summary:
     """Score the shards under `work`, and return the catalogue's summary.
 
     With `require_inputs`, fails if an input of the model is blank for nearly every TCE: the archive has then changed.
@@ -118,7 +129,7 @@ def catalogue_shards(
     views = pa.concat_tables(map(storage.read_table, shards))
     if require_inputs and (blank := blank_inputs(views, scorer.description)):
         raise TessvetError(f"blank for nearly every TCE, though the model needs it: {', '.join(blank[:8])}")
-    return _catalogue([views], plan, scorer, out, read_known_lists(known), history, None, extra_summary or {})[1]
+    return _catalogue([views], plan, scorer, out, read_known_lists(known), history, None, provenance or Provenance())[1]
 
 
 def _catalogue(
@@ -129,8 +140,8 @@ def _catalogue(
     lists: Sequence[KnownList],
     history: str | None,
     observing_date: str | None,
-    extra_summary: Mapping[str, Any],
-) -> tuple[pa.Table, dict[str, Any]]:
+    provenance: Provenance,
+) -> tuple[pa.Table, Summary]:
     views = pa.concat_tables(batches)
     require_tces(len(views), plan)
     # A network's last digits depend on a row's place in its batch, so the order must not depend on the sharding.
@@ -143,32 +154,29 @@ def _catalogue(
     ]
     kept = kept.set_column(kept.column_names.index("status"), "status", pa.array(statuses, pa.string()))
     scored = pa.table([*kept.columns, *scores.columns], names=[*kept.column_names, *scores.column_names])
-    provenance = model.description.provenance
+    unused = _unused_files(plan, views)
+    provenance = replace(
+        provenance,
+        model=ModelNote(model.name, model.description.preset, model.description.provenance["training_data"]),
+        unused_file_counts=dict(Counter(unused.values())),
+        unused_files=dict(list(unused.items())[:MAX_FILES_NAMED]),
+    )
     return write_catalogue(
-        scored,
-        out,
-        model={"name": model.name, "preset": model.description.preset, "training_data": provenance["training_data"]},
-        known=lists,
-        history=history,
-        observing_date=observing_date,
-        extra_summary={**_unused_files(plan, views), **extra_summary},
+        scored, out, provenance=provenance, known=lists, history=history, observing_date=observing_date
     )
 
 
-def _unused_files(plan: Plan, views: pa.Table) -> dict[str, Any]:
-    """Count and name the input files that no row used, with the reasons, so that none is passed over in silence."""
+def _unused_files(plan: Plan, views: pa.Table) -> dict[str, str]:
+    """Name each input file that no row used, with the reason, so that none is passed over in silence."""
     texts = [*views["light_curve_files"].drop_null().to_pylist(), *views["dv_file"].drop_null().to_pylist()]
     used = {name for text in texts for name in text.split(";")}
-    reasons = "\n".join(views["reason"].drop_null().unique().to_pylist())
+    used |= {name for names in views["unreadable_files"].drop_null().to_pylist() for name in names}
     stars = set(views["tic_id"].to_pylist())
     unused = {}
     for file in plan.files:
         if file.kind in ("other", "truth", "views"):
             unused[file.name] = file.note or f"a table of {file.kind}, for training"
-        elif file.kind != "tce_table" and file.name not in used and f"{file.name}:" not in reasons:
+        elif file.kind != "tce_table" and file.name not in used:
             on_star = "its star's TCEs are of other sectors, or have other files"
             unused[file.name] = on_star if file.tic_id in stars else "no TCE or candidate is on its star"
-    return {
-        "unused_file_counts": dict(Counter(unused.values())),
-        "unused_files": dict(list(unused.items())[:MAX_FILES_NAMED]),
-    }
+    return unused

@@ -18,6 +18,7 @@ already written the update's summary.
 
 import logging
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from tessvet import storage
@@ -193,28 +194,28 @@ def _carry_verdicts(earlier_catalogue: str, out: str) -> None:
 
 
 def _publish_run(update: Update, run: SearchRun) -> RunResult:
-    from tessvet.stages.classify.steps import catalogue_shards
+    from tessvet.catalogue.summary import Completeness, Summary
+    from tessvet.stages.classify.steps import catalogue_shards, fetch_provenance
 
     manifest, report = update.manifest(run), update.fetch_report(run)
     fetched, out = _fetched(update, manifest, report), update.layout.catalogue(run, update.id)
     # A repeated step finds its own catalogue, which readers may already have been pointed to.
-    summary = storage.read_record(storage.join(out, SUMMARY))
-    if not summary:
+    summary = storage.load(storage.join(out, SUMMARY), Summary)
+    if summary is None:
         current = storage.load(update.layout.pointer(run), Pointer)
         outcome, tries = publish.judge(manifest, report.missing, current)
         if current:
             if publish.is_superseded(current, manifest, update.id, outcome):
                 return RunResult(Outcome.NOTHING_NEW, f"update {current.update_id} has published it meanwhile")
             _carry_verdicts(update.layout.catalogue(run, current.update_id), out)
-        facts = {
-            "status": outcome,
-            "tick": update.id,
-            "search_run": str(run),
-            "table_sha256": manifest.table_sha256,
-            "missing_files": {name: {"cause": cause, "tries": tries[name]} for name, cause in fetched.missing.items()},
-            "files_not_listed": manifest.not_listed,
-            "fetch_notes": fetched.notes,
-        }
+        provenance = replace(
+            fetch_provenance(fetched, tries),
+            status=Completeness(outcome),
+            tick=update.id,
+            search_run=str(run),
+            table_sha256=manifest.table_sha256,
+            files_not_listed=manifest.not_listed,
+        )
         summary = catalogue_shards(
             update.work(run),
             update.record.shard_count,
@@ -224,20 +225,20 @@ def _publish_run(update: Update, run: SearchRun) -> RunResult:
             known=fetched.known,
             history=update.layout.history,
             require_inputs=True,
-            extra_summary=facts,
+            provenance=provenance,
         )
-    outcome = Outcome(summary["status"])
-    tries = {name: missing["tries"] for name, missing in summary["missing_files"].items()}
+    outcome = Outcome(summary.status)
+    tries = {name: missing.tries or 0 for name, missing in (summary.missing_files or {}).items()}
     publish.publish(update.layout, manifest, update.id, outcome=outcome, tries=tries)
     reasons = (f"listed files missing: {len(tries):,}; {name}: {cause}" for name, cause in fetched.missing.items())
     return PublishedRun(
         outcome,
         next(reasons, ""),
         catalogue=out,
-        tces=summary["tces"],
-        likely_planets=summary["likely_planets"],
-        new_candidates=summary["new_candidates"],
-        unreadable=summary["unreadable"],
+        tces=summary.tces,
+        likely_planets=summary.likely_planets,
+        new_candidates=summary.new_candidates,
+        unreadable=summary.unreadable,
         files=FileCounts(
             missing=len(tries),
             already_stored=report.already_stored,
