@@ -15,7 +15,7 @@ from tessvet.catalogue.columns import filled
 from tessvet.catalogue.history.signal_ids import with_signals
 from tessvet.stages.classify.plan import make_plan
 from tessvet.stages.classify.write_catalogue import write_catalogue
-from tessvet.stages.update.steps import update
+from tessvet.stages.update.steps import run_update
 from tests.catalogue.made_up import PROVENANCE
 from tests.stand_in_archive import StandInArchive
 
@@ -51,7 +51,7 @@ def sector_1(real_data, tmp_path_factory):
             (folder / "mast" / path.name).symlink_to(path)
     with StandInArchive(folder / "mast") as archive:
         archive.known |= {kind: (real_data / "known" / name).read_text() for kind, name in LISTS.items()}
-        assert update(str(folder / "store"), archive=archive.url)["outcome"] == "complete"
+        assert run_update(str(folder / "store"), archive=archive.url).outcome == "complete"
         tessvet.classify(sector=1, out=folder / "out", store=folder / "store", archive=archive.url)
     return folder
 

@@ -4,15 +4,11 @@ from tessvet.errors import InputError
 from tessvet.labels.rows import TceRow
 from tessvet.labels.user import read_user_labels, user_label
 
-TCE = {
-    **{"tce_id": "123-2-S5", "tic_id": 123, "tce_number": 2, "first_sector": 5, "last_sector": 5},
-    **{"period_days": 3.5, "epoch_btjd": 1440.25, "duration_hours": 2.0},
-    **{"first_time_btjd": 1438.0, "last_time_btjd": 1464.0},
-}
+TCE = TceRow("123-2-S5", 123, 2, 5, 5, period_days=3.5, epoch_btjd=1440.25, duration_hours=2.0)
 
 
 def label_of(*texts):
-    return user_label(TceRow(**TCE), [read_user_labels(text.encode(), "labels.csv") for text in texts])
+    return user_label(TCE, [read_user_labels(text.encode(), "labels.csv") for text in texts])
 
 
 @pytest.mark.parametrize(

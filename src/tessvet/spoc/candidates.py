@@ -38,7 +38,7 @@ HEADER_NEEDS = (TIC_NAMES, PERIOD_NAMES, EPOCH_NAMES)
 
 @dataclass(frozen=True, slots=True)
 class Candidates:
-    """One entry a row. A run of None means every light curve of the star; a depth of NaN, none given."""
+    """A candidates file's columns. A run of None means every light curve of the star; a NaN depth, none given."""
 
     tic_ids: IntArray
     runs: list[SearchRun | None]

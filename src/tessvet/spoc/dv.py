@@ -38,7 +38,7 @@ _XML_STAR |= {"star_radius_rsun": "radius", "logg": "log10SurfaceGravity", "meta
 
 @dataclass(frozen=True, slots=True)
 class DvTce:
-    """`values` are named as the stored columns are, and hold only what DV measured."""
+    """One TCE in a DV file. `values` holds what DV measured, under the names of the stored columns."""
 
     number: int
     ephemeris: Ephemeris
@@ -78,7 +78,7 @@ class DvReport:
         return self.primary is not None and self.primary.text("SIMDATA") == "T"
 
     def without_file(self) -> "DvReport":
-        """The same, holding only the columns that are used: about a fifth of the file."""
+        """A copy that holds only the columns in use, about a fifth of the file, so that the file can be freed."""
         tces = [replace(tce, table=tce.table and tce.table.copy_of("TIME", *SERIES_NAMES)) for tce in self.tces]
         statistics = self.statistics and self.statistics.copy_of("TIME", "PDCSAP_FLUX", "QUALITY")
         return replace(self, tces=tces, statistics=statistics)

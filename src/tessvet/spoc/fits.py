@@ -28,7 +28,7 @@ _WIDTH_BYTES = {"L": 1, "B": 1, "A": 1, "I": 2, "J": 4, "E": 4, "K": 8, "D": 8, 
 
 
 class Header:
-    """Keywords by name. One that is absent or blank reads as empty text, or as NaN."""
+    """A FITS header's keywords by name. One that is absent or blank reads as empty text, or as NaN."""
 
     def __init__(self, cards: bytes) -> None:
         self.cards = cards
@@ -68,7 +68,7 @@ class BinaryTable:
             return self.columns[name].astype(np.float64)
 
     def copy_of(self, *names: str) -> "BinaryTable":
-        """Some of the columns, in memory of their own."""
+        """A table with copies of some of the columns, which no longer refers to the file's bytes."""
         return replace(self, columns={name: self.columns[name].copy() for name in names if name in self.columns})
 
 

@@ -4,19 +4,17 @@ import gzip
 import io
 import zlib
 from dataclasses import dataclass
-from typing import Literal
 
 from tessvet.core.limits import MIB
 from tessvet.errors import InputError
 from tessvet.spoc import candidates, known_lists, lightcurve, tce_table
 from tessvet.spoc.fits import SIGNATURE, read_primary_header
-from tessvet.spoc.names import parse_product_name, tic_in_name
+from tessvet.spoc.names import FileKind, parse_product_name, tic_in_name
 from tessvet.spoc.text_table import TIC_NAMES, has_header
 from tessvet.spoc.truth import TRUTH_NAME
 
 HEAD_BYTES = 65536
 GZIP_SIGNATURE = b"\x1f\x8b"
-FileKind = Literal["lc", "csv_lc", "dvt", "dvr_xml", "tce_table", "truth", "views", "other"]
 _FOREIGN = {
     b"%PDF": "is a PDF document, not data",
     b"PK\x03\x04": "is a zip archive or a spreadsheet workbook; unpack it, or save it as CSV",
@@ -29,7 +27,7 @@ _FOREIGN = {
 
 @dataclass(frozen=True, slots=True)
 class Identity:
-    """`other` is a file that belongs beside the data without being any; `note` says what it is."""
+    """What a file is, and of which star. For the kind `other`, `note` says what it is instead of data."""
 
     kind: FileKind
     tic_id: int | None = None
@@ -38,19 +36,19 @@ class Identity:
 
 def identify_by_name(name: str) -> Identity | None:
     if TRUTH_NAME.fullmatch(name):
-        return Identity("truth")
+        return Identity(FileKind.TRUTH)
     if name.endswith(".parquet"):
-        return Identity("views")
+        return Identity(FileKind.VIEWS)
     product = parse_product_name(name)
     if product is None:
         return None
-    if product.kind in ("dvr_pdf", "dvm_pdf", "dvs_pdf"):
-        return Identity("other", note="a DV report in PDF")
-    return Identity("lc" if product.kind == "fast_lc" else product.kind, product.tic_id)
+    if product.kind in (FileKind.DV_REPORT_PDF, FileKind.DV_MINI_REPORT_PDF, FileKind.DV_SUMMARY_PDF):
+        return Identity(FileKind.OTHER, note="a DV report in PDF")
+    return Identity(FileKind.LIGHT_CURVE if product.kind == FileKind.FAST_LIGHT_CURVE else product.kind, product.tic_id)
 
 
 def identify_by_content(head: bytes, name: str) -> Identity:
-    """From the first HEAD_BYTES. Raises InputError, saying what the file is, if it is nothing that we read."""
+    """Identify a file by its first HEAD_BYTES. Raises InputError, saying what it is, if it is nothing that we read."""
     if head.startswith(GZIP_SIGNATURE):
         head = _gunzip_head(head, name)
     refuse_foreign(head, name)
@@ -60,30 +58,32 @@ def identify_by_content(head: bytes, name: str) -> Identity:
             raise InputError(name, lightcurve.IS_PIXEL_FILE)
         if len(head) == HEAD_BYTES and b"XTENSION= 'BINTABLE" not in head:
             raise InputError(name, "is a FITS image, not a light curve")
-        return Identity("dvt" if header.text("NUMTCES") else "lc", lightcurve.tic_of(header, name))
+        return Identity(
+            FileKind.DV_SERIES if header.text("NUMTCES") else FileKind.LIGHT_CURVE, lightcurve.tic_of(header, name)
+        )
     if b"dvTargetResults" in head[:2000]:
         return Identity(
-            "dvr_xml", tic_in_name(head.partition(b"ticId=")[2][:20].decode("latin-1").replace('"', "tic", 1))
+            FileKind.DV_RESULTS, tic_in_name(head.partition(b"ticId=")[2][:20].decode("latin-1").replace('"', "tic", 1))
         )
     if has_header(head, tce_table.HEADER_NEEDS):
-        return Identity("tce_table")
+        return Identity(FileKind.TCE_TABLE)
     if has_header(head, lightcurve.HEADER_NEEDS):
-        return Identity("csv_lc", tic_in_name(name))
+        return Identity(FileKind.CSV_LIGHT_CURVE, tic_in_name(name))
     if has_header(head, known_lists.HEADER_NEEDS) and not has_header(
         head, (TIC_NAMES, ("duration_hours",), ("period_days",), ("epoch_btjd",))
     ):
-        return Identity("other", note="a list of known objects; give it with --known")
+        return Identity(FileKind.OTHER, note="a list of known objects; give it with --known")
     if has_header(head, candidates.HEADER_NEEDS):
-        return Identity("other", note="a list of signals; give it with --candidates")
+        return Identity(FileKind.OTHER, note="a list of signals; give it with --candidates")
     if has_header(head, (TIC_NAMES,)) or has_header(head, (("tce_id",),)):
-        return Identity("other", note="a table of stars that is no TCE table")
+        return Identity(FileKind.OTHER, note="a table of stars that is no TCE table")
     if b"\0" in head[:4096]:
         raise InputError(name, "is neither FITS nor UTF-8 text; if it is a table, save it as CSV (UTF-8)")
     raise InputError(name, "is not a light curve (no time and flux columns), a DV file or a TCE table")
 
 
 def refuse_foreign(head: bytes, name: str) -> None:
-    """Name what a failed download or a slip of the hand leaves in place of data."""
+    """Raise InputError for an empty file, a web page, an archive or another known format that is not data."""
     start = head[:500].lstrip().lower()
     if not start:
         raise InputError(name, "is empty")

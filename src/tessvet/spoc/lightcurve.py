@@ -1,4 +1,4 @@
-"""Light curves: SPOC's own, TESS-SPOC and QLP full-frame products, lightkurve's exports, and CSV."""
+"""Read light curves: SPOC's own, TESS-SPOC and QLP full-frame products, lightkurve's exports, and CSV."""
 
 import math
 from collections.abc import Callable
@@ -16,11 +16,9 @@ from tessvet.core.physics import flux_e_per_s, robust_sigma
 from tessvet.errors import InputError
 from tessvet.spoc.fits import Header, read_fits
 from tessvet.spoc.names import SearchRun, run_in_name, tic_in_name
+from tessvet.spoc.products import DOCUMENTED_BITS, SPOC_BAD_BITS, Quality, product_of
 from tessvet.spoc.text_table import read_text_table
 
-BAD_QUALITY_BITS = 17087  # MAST's advice, and lightkurve's default
-DOCUMENTED_QUALITY_BITS = 0xFFFF
-MOMENTUM_DUMP_BIT = 32
 MIN_CADENCES = 20
 # Two or three copies of a light curve in one file leave more than this; times rounded to 0.01 day leave less.
 MIN_DISTINCT_TIME_SHARE = 0.3
@@ -56,7 +54,7 @@ def star_of(header: Header, crowding: float = math.nan) -> Star:
 
 
 def tic_of(header: Header, name: str) -> int:
-    """The star that a FITS file is of. Other missions' files are called what they are."""
+    """The TIC number of a FITS file's star. A file of another mission is refused, with that mission's name."""
     mission = header.text("TELESCOP") or header.text("MISSION")
     if mission and mission.upper() != "TESS":
         raise InputError(name, f"is a {header.text('MISSION') or mission} file, and tessvet reads only TESS data")
@@ -77,25 +75,25 @@ def read_fits_curve(data: bytes, name: str) -> LightCurve:
     if "FLUX" in table.image_columns:
         raise InputError(name, IS_PIXEL_FILE)
     tic_id = tic_of(primary, name)
-    flux_name = next((column for column in ("FLUX", "PDCSAP_FLUX", "SAP_FLUX") if column in table.columns), None)
-    if flux_name is None or "TIME" not in table.columns:
+    product = product_of(primary)
+    flux_name = next((column for column in product.flux_columns if column in table.columns), None)
+    if flux_name is None or product.time_column not in table.columns:
         raise InputError(name, "is not a light curve: it has no time and flux columns")
-    quality = table.columns.get("QUALITY")
-    if quality is not None and "QLP" in primary.text("ORIGIN"):
-        quality = np.where(quality != 0, quality.astype(np.int64) | 128, 0)  # QLP's own bits all mean "do not use"
     curve = make_curve(
         tic_id,
         name,
-        table.floats("TIME"),
+        table.floats(product.time_column),
         table.floats(flux_name),
-        quality,
+        table.columns.get(product.quality_column),
         lambda column: table.floats(column) if column in table.columns else None,
         star_of(primary, table.header.number("CROWDSAP")),
+        bad_quality_bits=product.bad_quality_bits,
     )
     return with_provenance(curve, primary)
 
 
 def with_provenance(curve: LightCurve, primary: Header) -> LightCurve:
+    """The curve with the header's sector, camera, CCD, data release and simulation marks."""
     return replace(
         curve,
         sectors=_one_sector(primary.integer("SECTOR"), curve.span_days) or curve.sectors,
@@ -108,7 +106,7 @@ def with_provenance(curve: LightCurve, primary: Header) -> LightCurve:
 
 
 def _one_sector(sector: int | None, span_days: float) -> tuple[int, ...]:
-    """Sectors stitched into one file keep the number of only one of them, which then says nothing."""
+    """The stated sector, if the data fit in one: a file of stitched sectors keeps the number of only one."""
     return (sector,) if sector and 0 < sector < 10_000 and span_days < SearchRun(sector, sector).longest_days else ()
 
 
@@ -134,7 +132,7 @@ def read_csv_curve(data: bytes, name: str, tic_id: int) -> LightCurve:
 
 
 def read_lightkurve_object(source: Any, name: str) -> LightCurve:
-    """From a `lightkurve.LightCurve`, without importing lightkurve."""
+    """Read a `lightkurve.LightCurve`, without importing lightkurve."""
     meta = {key.upper(): value for key, value in source.meta.items() if isinstance(value, str | int | float)}
     if not meta.setdefault("TICID", meta.get("TARGETID", "")) and "OBJECT" not in meta:
         raise InputError(name, "does not say which star it is of; set its targetid to the TIC number")
@@ -162,6 +160,8 @@ def make_curve(
     quality: FloatArray | IntArray | None,
     get_column: ColumnGetter,
     star: Star,
+    *,
+    bad_quality_bits: int = SPOC_BAD_BITS,
 ) -> LightCurve:
     """Keep the good cadences, in order and once each, and make the flux relative."""
     time = as_btjd(time)
@@ -169,7 +169,7 @@ def make_curve(
     good, dumps_btjd = has_time & (np.abs(flux) < MAX_VALUE), None
     if quality is not None:
         bits = (np.nan_to_num(quality).clip(-(2**62), 2**62) if quality.dtype.kind == "f" else quality).astype(np.int64)
-        good &= _good_quality(bits)
+        good &= _good_quality(bits, bad_quality_bits)
         dumps_btjd = _dump_times(time, has_time, bits)
     rows = np.flatnonzero(good)
     steps_days = np.diff(time[rows])
@@ -210,20 +210,21 @@ def _typical(values: FloatArray) -> float:
     return float(sample[len(sample) // 2])
 
 
-def _good_quality(bits: IntArray) -> BoolArray:
+def _good_quality(bits: IntArray, bad_bits: int) -> BoolArray:
     # A bit that the mission added later most likely marks bad data, unless it marks most of the file.
-    undocumented = (bits & ~DOCUMENTED_QUALITY_BITS) != 0
-    good: BoolArray = (bits & BAD_QUALITY_BITS) == 0
+    undocumented = (bits & ~DOCUMENTED_BITS) != 0
+    good: BoolArray = (bits & bad_bits) == 0
     return good & ~undocumented if 2 * np.count_nonzero(undocumented) < len(bits) else good
 
 
 def _dump_times(time: FloatArray, has_time: BoolArray, bits: IntArray) -> FloatArray | None:
-    """None where no cadence is flagged: exports drop those cadences, so the dumps are unknown rather than absent."""
-    flagged = np.sort(time[has_time & (bits & MOMENTUM_DUMP_BIT != 0)])
+    """The start of each momentum dump. None (unknown) if no cadence is flagged, since exports drop those cadences."""
+    flagged = np.sort(time[has_time & (bits & Quality.MOMENTUM_DUMP.value != 0)])
     return flagged[np.diff(flagged, prepend=0) > 0.05] if flagged.size else None
 
 
 def _relative(flux: FloatArray, star: Star, name: str) -> tuple[FloatArray, bool]:
+    """Flux relative to the star's level, about 0, and whether that level was known."""
     lowest = flux.min()
     if lowest == flux.max():
         raise InputError(name, f"has the same flux, {flux[0]:g}, at every cadence")

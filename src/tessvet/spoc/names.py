@@ -2,11 +2,28 @@
 
 import re
 from dataclasses import dataclass
-from typing import Literal
+from enum import StrEnum
 
 from tessvet.errors import UsageError
 
-ProductKind = Literal["lc", "fast_lc", "dvt", "dvr_xml", "dvr_pdf", "dvm_pdf", "dvs_pdf", "tce_table"]
+
+class FileKind(StrEnum):
+    """What a file is. The values are stored in plans."""
+
+    LIGHT_CURVE = "lc"
+    FAST_LIGHT_CURVE = "fast_lc"
+    CSV_LIGHT_CURVE = "csv_lc"
+    DV_SERIES = "dvt"
+    DV_RESULTS = "dvr_xml"
+    DV_REPORT_PDF = "dvr_pdf"
+    DV_MINI_REPORT_PDF = "dvm_pdf"
+    DV_SUMMARY_PDF = "dvs_pdf"
+    TCE_TABLE = "tce_table"
+    TRUTH = "truth"
+    VIEWS = "views"
+    OTHER = "other"  # lies beside the data without being any
+    UNREADABLE = "unreadable"
+    OPTION_TABLE = "table"  # named by an option, such as --known
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -24,12 +41,12 @@ class SearchRun:
 
     @property
     def longest_days(self) -> int:
-        """More than its data can span, and less than one more sector's. From sector 97 on, some are twice as long."""
+        """An upper limit on the span of its data, short of one more sector. From 97 on, some are twice as long."""
         return sum(35 if sector < 97 else 65 for sector in range(self.first_sector, self.last_sector + 1))
 
     @classmethod
     def parse(cls, text: str) -> "SearchRun":
-        """From `s0014-s0026`, `14-26`, `s0014` or `14`."""
+        """Parse `s0014-s0026`, `14-26`, `s0014` or `14`."""
         match = re.fullmatch(r"s?(\d{1,4})(?:\s*-\s*s?(\d{1,4}))?", text.strip(), re.IGNORECASE)
         if not match or not 0 < int(match[1]) <= int(match[2] or match[1]):
             raise UsageError(f"{text!r} is not a search run; write a sector, such as 14, or a range: s0014-s0026")
@@ -40,7 +57,7 @@ class SearchRun:
 class ProductName:
     """The parts of a SPOC file name. Of two DV products, the newer has the higher `pipeline_run`, not stamp."""
 
-    kind: ProductKind
+    kind: FileKind
     stamp: str
     run: SearchRun
     tic_id: int | None = None
@@ -52,15 +69,15 @@ _ONE = r"tess(?P<stamp>\d{13})-s(?P<first>\d{4})"
 _RANGE = _ONE + r"-s(?P<last>\d{4})"
 _TIC = r"-(?P<tic>\d{16})"
 _DV = _RANGE + _TIC + r"-(?P<pipeline_run>\d{5})"
-_PATTERNS: dict[ProductKind, re.Pattern[str]] = {
-    "lc": re.compile(_ONE + _TIC + r"-\d{4}-[sa]_lc\.fits(\.gz)?"),
-    "fast_lc": re.compile(_ONE + _TIC + r"-\d{4}-a_fast-lc\.fits(\.gz)?"),
-    "dvt": re.compile(_DV + r"_dvt\.fits(\.gz)?"),
-    "dvr_xml": re.compile(_DV + r"_dvr\.xml(\.gz)?"),
-    "dvr_pdf": re.compile(_DV + r"_dvr\.pdf"),
-    "dvm_pdf": re.compile(_DV + r"_dvm\.pdf"),
-    "dvs_pdf": re.compile(_RANGE + _TIC + r"-(?P<tce>\d{2})-(?P<pipeline_run>\d{5})_dvs\.pdf"),
-    "tce_table": re.compile(_RANGE + r"_dvr-tcestats\.csv(\.gz)?"),
+_PATTERNS: dict[FileKind, re.Pattern[str]] = {
+    FileKind.LIGHT_CURVE: re.compile(_ONE + _TIC + r"-\d{4}-[sa]_lc\.fits(\.gz)?"),
+    FileKind.FAST_LIGHT_CURVE: re.compile(_ONE + _TIC + r"-\d{4}-a_fast-lc\.fits(\.gz)?"),
+    FileKind.DV_SERIES: re.compile(_DV + r"_dvt\.fits(\.gz)?"),
+    FileKind.DV_RESULTS: re.compile(_DV + r"_dvr\.xml(\.gz)?"),
+    FileKind.DV_REPORT_PDF: re.compile(_DV + r"_dvr\.pdf"),
+    FileKind.DV_MINI_REPORT_PDF: re.compile(_DV + r"_dvm\.pdf"),
+    FileKind.DV_SUMMARY_PDF: re.compile(_RANGE + _TIC + r"-(?P<tce>\d{2})-(?P<pipeline_run>\d{5})_dvs\.pdf"),
+    FileKind.TCE_TABLE: re.compile(_RANGE + r"_dvr-tcestats\.csv(\.gz)?"),
 }
 
 
@@ -91,7 +108,7 @@ def run_in_name(name: str) -> SearchRun | None:
 
 
 def tce_id(tic_id: int, tce_number: int, run: SearchRun | None) -> str:
-    """`261136679-1-S1`, or `261136679-1-S1-13` for a multi-sector run."""
+    """A TCE's id: `261136679-1-S1`, or `261136679-1-S1-13` for a multi-sector run."""
     if run is None:
         return f"{tic_id}-{tce_number}"
     last = f"-{run.last_sector}" if run.last_sector != run.first_sector else ""

@@ -1,13 +1,19 @@
 """The catalogue columns that a TCE table or a candidates file fills by itself."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from tessvet.core.arrays import BoolArray, FloatArray
 from tessvet.spoc.candidates import Candidates
 from tessvet.spoc.names import tce_id
 from tessvet.spoc.tce_table import TceTable
+
+# Each column's values, with NaN or None for what is missing.
+Columns = dict[str, NDArray[Any] | Sequence[object]]
 
 EPHEMERIS_NAMES = {
     "period_days": "tce_period",
@@ -40,15 +46,15 @@ DIAGNOSTIC_NAMES = {
 
 
 def has_diagnostics(table: TceTable) -> bool:
-    """False for a table of bare ephemerides, such as a simulation's, which the table model knows nothing about."""
+    """Whether a table has DV's diagnostics, which the table model needs. A simulation's has only ephemerides."""
     return bool(np.isfinite(table.columns["tce_ws_maxmesd"]).any() or np.isfinite(table.columns["tce_chisq2"]).any())
 
 
-def table_columns(table: TceTable) -> dict[str, Any]:
-    """Arrays with NaN or None for what is missing."""
+def table_columns(table: TceTable) -> Columns:
+    """The catalogue columns of a TCE table's rows."""
     mast, count = table.columns, len(table)
     failed = mast["tce_full_conv"] == 0
-    columns: dict[str, Any] = {
+    columns: dict[str, FloatArray] = {
         ours: mast[theirs] for ours, theirs in (EPHEMERIS_NAMES | SEARCH_NAMES | DIAGNOSTIC_NAMES).items()
     }
     columns |= {ours: np.where(failed, np.nan, mast[theirs]) for ours, theirs in FIT_NAMES.items()}
@@ -60,11 +66,12 @@ def table_columns(table: TceTable) -> dict[str, Any]:
         columns["secondary_phase"] = mast["tce_ws_maxmesd"] / mast["tce_period"] % 1
         columns["centroid_offset_sigma"] = mast["tce_ditco_msky"] / mast["tce_ditco_msky_err"]
 
-    def where(condition: Any, text: str, otherwise: Any = None) -> Any:
+    def where(condition: BoolArray, text: str, otherwise: Any = None) -> NDArray[Any]:
         return np.where(condition, np.array(text, dtype=object), otherwise)
 
     identities = zip(table.tic_ids.tolist(), table.tce_numbers.tolist(), strict=True)
-    return columns | {
+    return {
+        **columns,
         "tce_id": [tce_id(tic_id, number, table.run) for tic_id, number in identities],
         "tic_id": table.tic_ids,
         "tce_number": table.tce_numbers,
@@ -82,8 +89,8 @@ def table_columns(table: TceTable) -> dict[str, Any]:
     }
 
 
-def candidate_columns(candidates: Candidates, name: str) -> dict[str, Any]:
-    """A star's candidates are numbered in the order of the file."""
+def candidate_columns(candidates: Candidates, name: str) -> Columns:
+    """The catalogue columns of candidates. A star's candidates are numbered in the order of the file."""
     seen: Counter[object] = Counter()
     numbers, ids = [], []
     for tic_id, run in zip(candidates.tic_ids.tolist(), candidates.runs, strict=True):
@@ -101,7 +108,7 @@ def candidate_columns(candidates: Candidates, name: str) -> dict[str, Any]:
     }
 
 
-def _given(period_days: Any, epoch_btjd: Any, source: str, name: str) -> dict[str, Any]:
+def _given(period_days: FloatArray, epoch_btjd: FloatArray, source: str, name: str) -> Columns:
     count = len(period_days)
     texts = {"ephemeris_source": [source] * count, "table_file": [name] * count}
     return {"input_period_days": period_days, "input_epoch_btjd": epoch_btjd, **texts}

@@ -145,7 +145,10 @@ def _blank_sentinels(columns: dict[str, FloatArray]) -> None:
 
 
 def _search_run(table: TextTable) -> SearchRun:
-    """Each source is wrong somewhere: sector 19's preamble says 18, and the rows of sectors 1 to 96 say 96."""
+    """The table's search run, from its name, preamble and rows.
+
+    Each source is wrong somewhere: sector 19's preamble says 18, and the rows of sectors 1 to 96 say 96.
+    """
     if product := parse_product_name(table.name):
         return product.run
     stated = re.search(r"Sectors\s*=\s*s(\d{4})-s(\d{4})", table.preamble, re.IGNORECASE)

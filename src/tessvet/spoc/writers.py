@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 from astropy.io import fits
 
-from tessvet.core.arrays import FloatArray
+from tessvet.core.arrays import FloatArray, IntArray
 from tessvet.core.constants import BJD_MINUS_BTJD
 from tessvet.core.curves import LightCurve
 from tessvet.core.physics import flux_e_per_s
 from tessvet.spoc.dv import FIT_KEYWORDS, SEARCH_KEYWORDS
-from tessvet.spoc.lightcurve import MOMENTUM_DUMP_BIT
 from tessvet.spoc.names import SearchRun
+from tessvet.spoc.products import Quality
 
 STAMP = "2000001000000"
 _STAR_KEYWORDS = {"RA_OBJ": "ra_deg", "DEC_OBJ": "dec_deg", "PMRA": "pm_ra_mas_yr", "PMDEC": "pm_dec_mas_yr"}
@@ -28,7 +28,9 @@ _STAR_KEYWORDS |= {
 }
 _TCE_KEYWORDS = {"period_days": "TPERIOD", "epoch_btjd": "TEPOCH", "duration_hours": "TDUR"}
 _FORMATS = {"TIME": "D", "CADENCENO": "J", "QUALITY": "J", "MOM_CENTR1": "D", "MOM_CENTR2": "D"}
+# A TCE's values by column name.
 Row = Mapping[str, Any]
+Keywords = Mapping[str, object]
 
 
 class _Grid:
@@ -42,20 +44,26 @@ class _Grid:
         quality = np.zeros(self.size, np.int32)
         if curve.dumps_btjd is not None:
             dumps = self.rows(curve.dumps_btjd)
-            quality[dumps[(dumps >= 0) & (dumps < self.size)]] = MOMENTUM_DUMP_BIT
-        self.times = {"TIME": time_btjd, "CADENCENO": np.arange(self.size)}
+            quality[dumps[(dumps >= 0) & (dumps < self.size)]] = Quality.MOMENTUM_DUMP
+        self.times: dict[str, FloatArray | IntArray] = {"TIME": time_btjd, "CADENCENO": np.arange(self.size)}
         level = flux_e_per_s(10 if math.isnan(curve.star.tess_mag) else curve.star.tess_mag)
-        self.pdc = {"PDCSAP_FLUX": self.spread(level * (1 + curve.flux)), "QUALITY": quality}
+        self.pdc: dict[str, FloatArray | IntArray] = {
+            "PDCSAP_FLUX": self.spread(level * (1 + curve.flux)),
+            "QUALITY": quality,
+        }
 
-    def rows(self, time_btjd: FloatArray) -> Any:
-        return np.rint((time_btjd - self.curve.time_btjd[0]) / self.curve.cadence_days).astype(int)
+    def rows(self, time_btjd: FloatArray) -> IntArray:
+        rows: IntArray = np.rint((time_btjd - self.curve.time_btjd[0]) / self.curve.cadence_days).astype(int)
+        return rows
 
     def spread(self, values: FloatArray, time_btjd: FloatArray | None = None) -> FloatArray:
         full = np.full(self.size, np.nan)
         full[self.rows(self.curve.time_btjd if time_btjd is None else time_btjd).clip(0, self.size - 1)] = values
         return full
 
-    def extension(self, name: str, columns: Mapping[str, Any], keywords: Row) -> fits.BinTableHDU:
+    def extension(
+        self, name: str, columns: Mapping[str, FloatArray | IntArray], keywords: Keywords
+    ) -> fits.BinTableHDU:
         described = [
             fits.Column(key, _FORMATS.get(key, "E"), array=v) for key, v in (self.times | dict(columns)).items()
         ]
@@ -64,7 +72,7 @@ class _Grid:
 
 
 def light_curve_file(curve: LightCurve) -> tuple[str, bytes]:
-    """Name and content."""
+    """The name and content of a `_lc.fits` file."""
     grid = _Grid(curve)
     columns = dict(grid.pdc)
     if centroids := curve.centroids:
@@ -76,7 +84,7 @@ def light_curve_file(curve: LightCurve) -> tuple[str, bytes]:
 
 
 def dv_file(curve: LightCurve, tces: Sequence[tuple[Row, FloatArray, FloatArray]]) -> tuple[str, bytes]:
-    """Name and content, from each TCE's row with its initial and its detrended flux."""
+    """The name and content of a `_dvt.fits` file, from each TCE's row with its initial and its detrended flux."""
     grid, sector = _Grid(curve), curve.sectors[0]
     extensions = []
     for number, (row, initial, detrended) in enumerate(tces, 1):
@@ -92,7 +100,7 @@ def dv_file(curve: LightCurve, tces: Sequence[tuple[Row, FloatArray, FloatArray]
 
 
 def tce_table_file(run: SearchRun, rows: Sequence[Row], names: Mapping[str, str]) -> tuple[str, bytes]:
-    """Name and content. `names` maps our columns to MAST's. Values are rounded to six digits, as MAST's are."""
+    """The name and content of a TCE table, rounded to six digits as MAST's is. `names` maps our columns to MAST's."""
     text = io.StringIO()
     text.write(f"#Simulated by tessvet\n#Mission = TESS\n#Sectors = {run}\n#\n")
     writer = csv.writer(text, lineterminator="\n")
@@ -104,11 +112,11 @@ def tce_table_file(run: SearchRun, rows: Sequence[Row], names: Mapping[str, str]
     return f"tess{STAMP}-{run}_dvr-tcestats.csv", text.getvalue().encode()
 
 
-def _header(keywords: Row) -> fits.Header:
+def _header(keywords: Keywords) -> fits.Header:
     return fits.Header([(keyword, None if value != value else value) for keyword, value in keywords.items()])
 
 
-def _file(curve: LightCurve, keywords: Row, extensions: Sequence[fits.BinTableHDU]) -> bytes:
+def _file(curve: LightCurve, keywords: Keywords, extensions: Sequence[fits.BinTableHDU]) -> bytes:
     identity = {"TELESCOP": "TESS", "CREATOR": "tessvet", "SIMDATA": curve.simulated, "SECTOR": curve.sectors[0]}
     identity |= {"OBJECT": f"TIC {curve.tic_id}", "TICID": curve.tic_id, "HOSTTIC": curve.host_tic_id}
     star = {keyword: getattr(curve.star, field) for keyword, field in _STAR_KEYWORDS.items()}

@@ -71,7 +71,7 @@ def series_lengths(plots: pa.Table, name: str) -> IntArray:
 
 
 def _step_type(name: str) -> type[np.uint8 | np.uint16]:
-    """The integer type of a series: 16 bits for times, 8 for values. A plot is under 255 pixels high, but far wider."""
+    """A series' integer type: 16 bits for times and 8 for values, as a plot is wide but under 255 pixels high."""
     return np.uint16 if name.endswith("_btjd") else np.uint8
 
 

@@ -10,23 +10,27 @@ from tessvet.core import limits
 from tessvet.errors import InputError, TessvetError
 from tessvet.spoc import identify
 from tessvet.spoc.fits import BLOCK_BYTES, read_fits
-from tessvet.spoc.names import tic_in_name
+from tessvet.spoc.names import FileKind, tic_in_name
 from tessvet.storage import PathLike
 
 # In a folder, a file with one of these endings is meant as data, so failing to read it is reported.
 _DATA_ENDING = re.compile(r"\.(fits?|fts|csv|tsv|xml|pdf)(\.(gz|xz|bz2|zip))?$", re.IGNORECASE)
 _MAYBE_DATA_ENDING = re.compile(r"(^[^.]*|\.(txt|dat|lc|gz))$", re.IGNORECASE)
-_LIMITS = {"lc": limits.MAX_LIGHT_CURVE_BYTES, "dvt": limits.MAX_FITS_BYTES, "dvr_xml": limits.MAX_XML_BYTES}
+_LIMITS = {
+    FileKind.LIGHT_CURVE: limits.MAX_LIGHT_CURVE_BYTES,
+    FileKind.DV_SERIES: limits.MAX_FITS_BYTES,
+    FileKind.DV_RESULTS: limits.MAX_XML_BYTES,
+}
 # What is wrong with one file. Any other OSError means that the store itself is failing, and ends the run.
 FILE_ERRORS = (InputError, FileNotFoundError, IsADirectoryError)
 
 
 @dataclass(frozen=True, slots=True)
 class InputFile:
-    """`kind` is an `identify.FileKind`, or `unreadable` with the cause in `note`."""
+    """A file among the inputs. `note` says why one is unreadable, or what one of the kind `other` is."""
 
     uri: str
-    kind: str
+    kind: FileKind
     tic_id: int | None = None
     size_bytes: int = 0
     version: str = ""
@@ -38,6 +42,7 @@ class InputFile:
 
 
 def find_inputs(paths: Sequence[PathLike]) -> list[InputFile]:
+    """List and identify every file at or below the paths, in order of URI."""
     named = [storage.absolute(path) for path in paths]
     with ThreadPoolExecutor(8) as pool:  # each listing or first read is a request when the store is a bucket
         listings = list(pool.map(storage.list_files, named))
@@ -53,7 +58,7 @@ def find_inputs(paths: Sequence[PathLike]) -> list[InputFile]:
 
 
 def read_input(file: InputFile) -> bytes:
-    """The content, decompressed."""
+    """Read a file's content, decompressed. One that is over its kind's limit is refused."""
     limit_bytes = _LIMITS.get(file.kind, limits.MAX_TABLE_BYTES)
     if file.size_bytes > limit_bytes:
         raise InputError(file.name, f"is over the limit of {limit_bytes // limits.MIB} MiB")
@@ -73,7 +78,7 @@ def read_table_file(path: PathLike) -> tuple[bytes, str]:
     listing = storage.list_files(uri)
     if [file.uri for file in listing] != [uri]:
         raise TessvetError(f"{uri}: {'is a folder, not a file' if listing else 'no such file'}")
-    return read_input(InputFile(uri, "table", size_bytes=listing[0].size_bytes)), storage.basename(uri)
+    return read_input(InputFile(uri, FileKind.OPTION_TABLE, size_bytes=listing[0].size_bytes)), storage.basename(uri)
 
 
 def cause_of(error: Exception) -> str:
@@ -90,7 +95,9 @@ def _identify_by_name(file: storage.StoredFile) -> InputFile | None:
         try:
             read_fits(read_input(found), found.name)
         except FILE_ERRORS as error:
-            return InputFile(file.uri, "unreadable", identity.tic_id, file.size_bytes, file.version, cause_of(error))
+            return InputFile(
+                file.uri, FileKind.UNREADABLE, identity.tic_id, file.size_bytes, file.version, cause_of(error)
+            )
     return found
 
 
@@ -98,7 +105,7 @@ def _identify_by_content(file: storage.StoredFile, explicit: bool) -> InputFile:
     name = storage.basename(file.uri)
     meant_as_data = explicit or bool(_DATA_ENDING.search(name))
     if not meant_as_data and not _MAYBE_DATA_ENDING.search(name):
-        return InputFile(file.uri, "other", note="not data")
+        return InputFile(file.uri, FileKind.OTHER, note="not data")
     try:
         head = storage.read_bytes(file.uri, at_most=identify.HEAD_BYTES) if file.size_bytes else b""
         identity = identify.identify_by_content(head, name)
@@ -108,5 +115,5 @@ def _identify_by_content(file: storage.StoredFile, explicit: bool) -> InputFile:
     except (*FILE_ERRORS, PermissionError) as error:
         cause = "may not be read: permission denied" if isinstance(error, PermissionError) else cause_of(error)
         if not meant_as_data:
-            return InputFile(file.uri, "other", note="not data")
-        return InputFile(file.uri, "unreadable", tic_in_name(name), file.size_bytes, file.version, cause)
+            return InputFile(file.uri, FileKind.OTHER, note="not data")
+        return InputFile(file.uri, FileKind.UNREADABLE, tic_in_name(name), file.size_bytes, file.version, cause)

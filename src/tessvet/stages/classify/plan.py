@@ -2,9 +2,8 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import astuple, dataclass, replace
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -17,7 +16,7 @@ from tessvet.errors import InputError, TessvetError
 from tessvet.models.table.features import table_features
 from tessvet.schema import SERIES
 from tessvet.spoc.candidates import read_candidates
-from tessvet.spoc.names import SearchRun
+from tessvet.spoc.names import FileKind, SearchRun
 from tessvet.spoc.tce_columns import candidate_columns, has_diagnostics, table_columns
 from tessvet.spoc.tce_table import TceTable, read_tce_table
 from tessvet.stages.classify.find_inputs import (
@@ -37,7 +36,7 @@ log = logging.getLogger("tessvet")
 
 @dataclass(frozen=True, slots=True)
 class Plan:
-    """`tces` has the rows that tables or candidates give. DV files add their own when their star is read."""
+    """The input files, and the TCEs that tables or candidates give. DV files add theirs when their star is read."""
 
     files: list[InputFile]
     tces: pa.Table
@@ -49,7 +48,7 @@ class Plan:
 
 
 def make_plan(paths: Sequence[PathLike], *, candidates: PathLike | None = None, features: bool = True) -> Plan:
-    """`features` computes the table model's inputs, which the paper's models do without."""
+    """List the files and read the tables. `features` also computes the table model's inputs."""
     limit_thread_pools()  # all work starts from a plan
     files = find_inputs(paths) if paths else []
     candidates_data = b""
@@ -57,7 +56,9 @@ def make_plan(paths: Sequence[PathLike], *, candidates: PathLike | None = None, 
         candidates_data, name = read_table_file(candidates)
         tces = columns_to_table(candidate_columns(read_candidates(candidates_data, name), name), PLAN_SCHEMA)
         files = [
-            replace(f, kind="other", note="a TCE table; --candidates replaces it") if f.kind == "tce_table" else f
+            replace(f, kind=FileKind.OTHER, note="a TCE table; --candidates replaces it")
+            if f.kind == FileKind.TCE_TABLE
+            else f
             for f in files
         ]
     else:
@@ -87,40 +88,41 @@ def read_plan(work: str) -> Plan:
         raise TessvetError(f"{work} holds no plan; the step that lists the files has to run first")
     facts = storage.read_json(storage.join(work, "plan", "plan.json"))
     tces = storage.read_table(storage.join(work, "plan", "tces.parquet"))
-    return Plan([InputFile(*file) for file in facts["files"]], tces, facts["from_candidates"], facts["inputs"])
+    files = [InputFile(uri, FileKind(kind), *rest) for uri, kind, *rest in facts["files"]]
+    return Plan(files, tces, facts["from_candidates"], facts["inputs"])
 
 
 def _with_star(file: InputFile, stars: list[int]) -> InputFile:
-    """A CSV light curve does not name its star. If the name does not either, only a single star leaves no doubt."""
-    if file.kind not in ("csv_lc", "dvr_xml") or file.tic_id:
+    """Give a file that names no star the run's only star. With several stars, mark the file unreadable."""
+    if file.kind not in (FileKind.CSV_LIGHT_CURVE, FileKind.DV_RESULTS) or file.tic_id:
         return file
     if len(stars) == 1:
         return replace(file, tic_id=stars[0])
     cause = "does not say which star it is of; put the TIC number in its name, as in TIC123_s0001.csv"
-    return replace(file, kind="unreadable", note=cause)
+    return replace(file, kind=FileKind.UNREADABLE, note=cause)
 
 
 def _read_tables(files: list[InputFile]) -> tuple[list[TceTable], list[InputFile]]:
-    """One table a run. A reissued table replaces the older one; parts of one issue are joined."""
+    """Read one TCE table a run. A reissued table replaces the older one; parts of one issue are joined."""
     by_run: dict[SearchRun, list[tuple[int, TceTable]]] = defaultdict(list)
     files = list(files)
     for index, file in enumerate(files):
-        if file.kind == "tce_table":
+        if file.kind == FileKind.TCE_TABLE:
             try:
                 table = read_tce_table(read_input(file), file.name)
                 by_run[table.run].append((index, table))
             except FILE_ERRORS as error:
-                files[index] = replace(file, kind="unreadable", note=cause_of(error))
+                files[index] = replace(file, kind=FileKind.UNREADABLE, note=cause_of(error))
     tables = []
     for run, issues in sorted(by_run.items()):
         newest = max(table.created_date for _, table in issues)
         for index, table in issues:
             if table.created_date not in (newest, ""):
                 files[index] = replace(
-                    files[index], kind="other", note=f"an older table of {run} than that of {newest}"
+                    files[index], kind=FileKind.OTHER, note=f"an older table of {run} than that of {newest}"
                 )
                 log.warning("%s is passed over: it is %s", files[index].uri, files[index].note)
-        tables.append(_joined([table for index, table in issues if files[index].kind == "tce_table"]))
+        tables.append(_joined([table for index, table in issues if files[index].kind == FileKind.TCE_TABLE]))
     return tables, files
 
 
@@ -139,7 +141,7 @@ def _joined(parts: Sequence[TceTable]) -> TceTable:
 
 
 def _planned(table: TceTable, features: bool) -> pa.Table:
-    columns: Mapping[str, Any] = table_columns(table)
+    columns = table_columns(table)
     if features and len(table) and has_diagnostics(table):
         matrix = table_features(table)
         offsets = np.arange(len(table) + 1, dtype=np.int32) * matrix.shape[1]

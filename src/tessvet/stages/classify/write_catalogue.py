@@ -38,7 +38,7 @@ def check_out(out: str) -> None:
 
 
 def read_known_lists(known: Sequence[str | KnownList]) -> list[KnownList]:
-    """Read the lists before the long work, so that a bad one fails early. `write_catalogue` takes the result too."""
+    """Read the lists that are given as paths. Call it before the long work, so that a bad list fails early."""
     return [item if isinstance(item, KnownList) else read_known(*read_table_file(item)) for item in known]
 
 
