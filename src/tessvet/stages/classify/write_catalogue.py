@@ -1,7 +1,6 @@
 """From scored TCEs to the catalogue folder: tables, target list, report and summary."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -16,7 +15,7 @@ from tessvet.catalogue.history.signal_ids import with_signals
 from tessvet.catalogue.links import with_links
 from tessvet.catalogue.report.html import render_report
 from tessvet.catalogue.report.panels import plot_data
-from tessvet.catalogue.summary import MissingFile, ModelNote, Provenance, Summary, summarise
+from tessvet.catalogue.summary import Provenance, Summary, summarise
 from tessvet.catalogue.tiers import with_tiers
 from tessvet.catalogue.timing import parse_date, with_timing
 from tessvet.catalogue.verdicts import Verdict, with_verdicts
@@ -42,18 +41,7 @@ def read_known_lists(known: Sequence[str | KnownList]) -> list[KnownList]:
     return [item if isinstance(item, KnownList) else read_known(*read_table_file(item)) for item in known]
 
 
-def write_catalogue(scored: pa.Table, out: str | None, **options: Any) -> tuple[pa.Table, Any]:
-    if "provenance" in options:
-        return _write_catalogue(scored, out, **options)
-    extra = dict(options.pop("extra_summary", None) or {})
-    if "missing_files" in extra:
-        extra["missing_files"] = {name: MissingFile(**file) for name, file in extra["missing_files"].items()}
-    provenance = Provenance(model=ModelNote(**options.pop("model")), **extra)
-    catalogue, summary = _write_catalogue(scored, out, provenance=provenance, **options)
-    return catalogue, summary.as_json()
-
-
-def _write_catalogue(
+def write_catalogue(
     scored: pa.Table,
     out: str | None,
     *,
