@@ -15,7 +15,7 @@ from tessvet.core.constants import MINUTES_PER_DAY
 from tessvet.errors import InputError, TessvetError
 from tessvet.spoc.fits import read_fits
 from tessvet.spoc.known_lists import read_known
-from tessvet.spoc.names import SearchRun
+from tessvet.spoc.names import FileKind, SearchRun
 from tessvet.spoc.tce_table import TceTable, read_tce_table
 
 Verdict = Literal["ok", "note", "FAILED"]
@@ -38,13 +38,13 @@ def check_archive(client: ArchiveClient) -> Iterator[Finding]:
         ("TCE page", "FAILED", probe.page),
         ("Scripts", "FAILED", probe.scripts),
         ("TCE table and its stars", "FAILED", probe.table_and_stars),
-        ("Light curve", "FAILED", partial(probe.download, "lc")),
-        ("DV time series", "FAILED", partial(probe.download, "dvt")),
-        ("DV XML", "FAILED", partial(probe.download, "dvr_xml")),
+        ("Light curve", "FAILED", partial(probe.download, FileKind.LIGHT_CURVE)),
+        ("DV time series", "FAILED", partial(probe.download, FileKind.DV_SERIES)),
+        ("DV XML", "FAILED", partial(probe.download, FileKind.DV_RESULTS)),
         ("Redirect and Range", "note", probe.redirect_and_range),
         ("Unknown name", "note", probe.unknown_name),
-        ("Light curve in the bucket", "note", partial(probe.in_bucket, "lc")),
-        ("DV time series in the bucket", "note", partial(probe.in_bucket, "dvt")),
+        ("Light curve in the bucket", "note", partial(probe.in_bucket, FileKind.LIGHT_CURVE)),
+        ("DV time series in the bucket", "note", partial(probe.in_bucket, FileKind.DV_SERIES)),
         ("DV file of a failed fit", "note", probe.failed_fit),
         ("DV file of a long sector", "note", probe.long_sector),
         ("DV file of several sectors", "note", probe.multi_sector),
@@ -111,12 +111,12 @@ class _Probe:
             raise TessvetError(detail)
         return detail
 
-    def download(self, kind: str) -> str:
+    def download(self, kind: FileKind) -> str:
         product = self._product(kind)
         return f"{product.name}, {len(self._read(product)):,} bytes"
 
     def redirect_and_range(self) -> str:
-        url = self._client.settings.resolve(addresses.product(self._product("lc").name))
+        url = self._client.settings.resolve(addresses.product(self._product(FileKind.LIGHT_CURVE).name))
         with self._client.http.stream("GET", url, headers={"Range": "bytes=0-2879"}) as response:
             redirect = f"redirected to {response.url.host}" if response.history else "no redirect"
             return f"{redirect}; a request for a range gets {response.status_code}"
@@ -128,7 +128,7 @@ class _Probe:
             return error.cause
         raise TessvetError("the archive sent a file that should not exist")
 
-    def in_bucket(self, kind: str) -> str:
+    def in_bucket(self, kind: FileKind) -> str:
         from tessvet.archive.bucket import PublicBucket
 
         if not self._client.settings.public_bucket:
@@ -161,7 +161,7 @@ class _Probe:
     def _is_there(self, address: str) -> bool:
         return self._client.http.head(self._client.settings.resolve(address)).status_code != httpx.codes.NOT_FOUND
 
-    def _product(self, kind: str) -> Product:
+    def _product(self, kind: FileKind) -> Product:
         for product in self._selection.products:
             if product.parts.kind == kind:
                 return product
@@ -178,7 +178,7 @@ class _Probe:
         return [Product.named(name) for name in names if name.endswith("_dvt.fits")][:1]
 
     def _describe_dv(self, products: list[Product]) -> str:
-        product = next((product for product in products if product.parts.kind == "dvt"), None)
+        product = next((product for product in products if product.parts.kind == FileKind.DV_SERIES), None)
         if product is None:
             raise TessvetError("not tried: none is listed")
         _, tables = read_fits(self._read(product), product.name)

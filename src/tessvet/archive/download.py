@@ -14,6 +14,7 @@ from tessvet.archive.client import ArchiveClient, ArchiveError, UnavailableError
 from tessvet.archive.products import Product
 from tessvet.core.progress import track
 from tessvet.errors import InputError
+from tessvet.spoc.names import FileKind
 
 if TYPE_CHECKING:
     from tessvet.archive.bucket import PublicBucket
@@ -111,7 +112,7 @@ class _Downloader:
 
     def fetch_star(self, products: list[Product]) -> list[_Result]:
         """Fetch one star's products, DV files first: a new one can show that the stored light curve is outdated."""
-        ordered = sorted(products, key=lambda product: product.parts.kind == "lc")
+        ordered = sorted(products, key=lambda product: product.parts.kind == FileKind.LIGHT_CURVE)
         return [self._stored(product) or self._download(product, products) for product in ordered]
 
     def _stored(self, product: Product) -> _Result | None:
@@ -130,7 +131,7 @@ class _Downloader:
             with storage.open_write(self._destination(product)) as stream:
                 source = self._receive(product, stream)
                 size_bytes = stream.seek(0, io.SEEK_END)
-                if product.parts.kind == "dvt":
+                if product.parts.kind == FileKind.DV_SERIES:
                     stream.seek(0)
                     self._remove_outdated_curve(product, product.check(stream), of_star)
         except ArchiveError as error:
@@ -146,7 +147,7 @@ class _Downloader:
         that file is stored, so that a fetch which is cut short does not lose the sign.
         """
         for curve in of_star:
-            is_its_curve = curve.parts.kind == "lc" and curve.parts.run == dv_file.parts.run
+            is_its_curve = curve.parts.kind == FileKind.LIGHT_CURVE and curve.parts.run == dv_file.parts.run
             if is_its_curve and (stored := self._stored(curve)) and 0 < stored.data_release < data_release:
                 storage.remove(self._destination(curve))
 

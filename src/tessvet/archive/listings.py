@@ -9,10 +9,11 @@ from tessvet.archive import addresses
 from tessvet.archive.client import ArchiveClient
 from tessvet.archive.products import Product
 from tessvet.errors import InputError
-from tessvet.spoc.names import SearchRun, parse_product_name
+from tessvet.spoc.names import FileKind, SearchRun, parse_product_name
 
 # The comet pointing inside sector 99 is called sector 1751. Such numbers say nothing about order.
 FIRST_SPECIAL_SECTOR = 1000
+_FETCHED_KINDS = (FileKind.DV_SERIES, FileKind.DV_RESULTS, FileKind.LIGHT_CURVE)
 _LINKED_TABLE = re.compile(r"""href\s*=\s*["']?(?:[^"'\s<>]{0,300}/)?(tess[\w-]{1,60}\.csv)(?=["'\s>?#])""", re.I)
 _SAVED_AS = re.compile(r"^curl .{0,100}?-o (\S{1,200}) \S", re.MULTILINE)
 
@@ -30,7 +31,7 @@ def parse_tce_page(page: bytes) -> dict[SearchRun, list[str]]:
     tables = defaultdict(set)
     for name in _LINKED_TABLE.findall(page.decode("latin-1")):
         parts = parse_product_name(name)
-        if parts and parts.kind == "tce_table" and 0 < parts.run.first_sector <= parts.run.last_sector:
+        if parts and parts.kind == FileKind.TCE_TABLE and 0 < parts.run.first_sector <= parts.run.last_sector:
             tables[parts.run].add(name)
     if not tables:
         raise InputError("the TCE page", "has no link to a TCE table; `tessvet check-archive` shows what has changed")
@@ -56,8 +57,8 @@ def select_products(names: Iterable[str], run: SearchRun, hosts: Collection[int]
         parts = parse_product_name(name)
         if not parts or parts.tic_id not in hosts or name.endswith(".gz"):
             continue
-        is_dv = parts.kind in ("dvt", "dvr_xml") and parts.run == run
-        if is_dv or (parts.kind == "lc" and run.covers(parts.run.first_sector)):
+        is_dv = parts.kind in (FileKind.DV_SERIES, FileKind.DV_RESULTS) and parts.run == run
+        if is_dv or (parts.kind == FileKind.LIGHT_CURVE and run.covers(parts.run.first_sector)):
             by_star[parts.tic_id].append(Product(name, parts))
     products, not_listed = [], []
     for tic_id in sorted(hosts):
@@ -67,7 +68,7 @@ def select_products(names: Iterable[str], run: SearchRun, hosts: Collection[int]
         chosen = {(product.parts.kind, product.parts.run): product for product in current}
         products += [chosen[key] for key in sorted(chosen)]
         kinds = {kind for kind, _ in chosen}
-        not_listed += [f"TIC {tic_id} {kind}" for kind in ("dvt", "dvr_xml", "lc") if kind not in kinds]
+        not_listed += [f"TIC {tic_id} {kind}" for kind in _FETCHED_KINDS if kind not in kinds]
     return Selection(products, not_listed)
 
 

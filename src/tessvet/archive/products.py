@@ -9,7 +9,7 @@ from typing import IO, Self
 from tessvet.core.limits import MAX_FITS_BYTES, MAX_XML_BYTES
 from tessvet.errors import InputError
 from tessvet.spoc.fits import Header, check_fits, walk
-from tessvet.spoc.names import ProductName, parse_product_name
+from tessvet.spoc.names import FileKind, ProductName, parse_product_name
 
 LIGHT_CURVE_BYTES = 2.0e6
 DV_BYTES_PER_SECTOR = 4.7e6  # time series and XML of a star with 1.5 TCEs, the mean
@@ -34,11 +34,11 @@ class Product:
 
     @property
     def max_bytes(self) -> int:
-        return MAX_XML_BYTES if self.parts.kind == "dvr_xml" else MAX_FITS_BYTES
+        return MAX_XML_BYTES if self.parts.kind == FileKind.DV_RESULTS else MAX_FITS_BYTES
 
     def check(self, stream: IO[bytes]) -> int:
         """Raise InputError unless the stream is this product, whole and from flight. Returns DATA_REL, or 0."""
-        if self.parts.kind == "dvr_xml":
+        if self.parts.kind == FileKind.DV_RESULTS:
             self._check_xml(stream)
             return 0
         check_fits(stream, self.name)
@@ -49,7 +49,7 @@ class Product:
 
     def _check_last_part(self, primary: Header, extensions: list[Header]) -> None:
         """Refuse a DV file that was cut between two extensions, which is still valid FITS."""
-        if self.parts.kind == "dvt" and len(extensions) <= (primary.integer("NUMTCES") or 0):
+        if self.parts.kind == FileKind.DV_SERIES and len(extensions) <= (primary.integer("NUMTCES") or 0):
             raise InputError(self.name, "is cut off before its last extension")
 
     def _check_xml(self, stream: IO[bytes]) -> None:
@@ -75,7 +75,7 @@ def estimate_gigabytes(products: Iterable[Product]) -> float:
     A DV file grows with the star's sectors, as the number of its light curves does.
     """
     listed = list(products)
-    dv_stars = {product.tic_id for product in listed if product.parts.kind == "dvt"}
-    curves = [product for product in listed if product.parts.kind == "lc"]
+    dv_stars = {product.tic_id for product in listed if product.parts.kind == FileKind.DV_SERIES}
+    curves = [product for product in listed if product.parts.kind == FileKind.LIGHT_CURVE]
     dv_sectors = max(len(dv_stars), sum(curve.tic_id in dv_stars for curve in curves))
     return round((len(curves) * LIGHT_CURVE_BYTES + dv_sectors * DV_BYTES_PER_SECTOR) / 1e9, 2)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from tessvet.archive.products import Product
-from tessvet.spoc.names import SearchRun
+from tessvet.spoc.names import FileKind, SearchRun
 from tessvet.storage import join
 
 
@@ -43,7 +43,9 @@ class Layout:
 
     def product(self, product: Product) -> str:
         run = product.parts.run
-        folder = self.light_curves(run.first_sector) if product.parts.kind == "lc" else self.dv_files(run)
+        folder = (
+            self.light_curves(run.first_sector) if product.parts.kind == FileKind.LIGHT_CURVE else self.dv_files(run)
+        )
         return join(folder, product.name)
 
     @property

@@ -19,7 +19,7 @@ from tessvet.models.blank_inputs import blank_inputs
 from tessvet.models.ensemble import Model
 from tessvet.schema import PLOTS, TCE_COLUMNS
 from tessvet.spoc.known_lists import KnownList
-from tessvet.spoc.names import SearchRun
+from tessvet.spoc.names import FileKind, SearchRun
 from tessvet.stages.classify.make_views import view_batches
 from tessvet.stages.classify.plan import Plan, make_plan, read_plan
 from tessvet.stages.classify.shards import finished_shards, require_tces, split_inputs
@@ -174,9 +174,9 @@ def _unused_files(plan: Plan, views: pa.Table) -> dict[str, str]:
     stars = set(views["tic_id"].to_pylist())
     unused = {}
     for file in plan.files:
-        if file.kind in ("other", "truth", "views"):
+        if file.kind in (FileKind.OTHER, FileKind.TRUTH, FileKind.VIEWS):
             unused[file.name] = file.note or f"a table of {file.kind}, for training"
-        elif file.kind != "tce_table" and file.name not in used:
+        elif file.kind != FileKind.TCE_TABLE and file.name not in used:
             on_star = "its star's TCEs are of other sectors, or have other files"
             unused[file.name] = on_star if file.tic_id in stars else "no TCE or candidate is on its star"
     return unused
