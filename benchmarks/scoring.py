@@ -50,7 +50,7 @@ def run(data: Path, work: Path) -> list[dict]:
     ]
 
     os.environ.pop("MLFLOW_TRACKING_URI", None)
-    uri = register_first_champion(store)["uri"]
+    uri = register_first_champion(store).uri
     mlflow.set_tracking_uri(Registry(store).uri)
     first = views.slice(0, 1)
     loading = seconds(lambda: mlflow.pyfunc.load_model(uri).predict(first.to_pandas()), 2)

@@ -18,18 +18,19 @@ from tessvet.stages.train.fit import fold_job
 from tessvet.stages.train.request import Roles, TrainingRun
 from tessvet.stages.train.steps import assemble_examples, begin_training, training_views_shard
 from tessvet.training.parallel_folds import make_trainers
+from tessvet.training.settings import TrainingSettings
 
 STARS = 4000
 
 
 def learning_curve(injections: Path, store: Path, preset_name: str) -> list[tuple[float, float]]:
     """Seconds of training and validation AP, after each epoch."""
-    work = begin_training(str(store), [str(injections)], preset=preset_name, folds=3)["work"]
+    work = begin_training(str(store), [str(injections)], TrainingSettings(preset=preset_name, folds=3)).work
     training_views_shard(work, 0)
     assemble_examples(work)
     run = TrainingRun.load(work)
     examples, preset = run.examples(), replace(run.preset, like_the_paper=False)
-    job = fold_job(Member(0, 3), examples, preset, Roles.of(examples, preset, 1.0), seed=0)
+    job = fold_job(Member.network(0, 3), examples, preset, Roles.of(examples, preset, 1.0), seed=0)
     (trainer,) = make_trainers([job], examples.network_inputs(preset.network))
     is_planet, curve, elapsed = job.targets[job.validation_rows] == 0, [], 0.0
     while not trainer.is_finished:

@@ -38,7 +38,7 @@ def compare(rows: int, folds: int, epochs: int, plain_folds: int) -> dict:
     preset, device = PRESETS["paper"], "cuda" if torch.cuda.is_available() else "cpu"
     inputs, targets = made_up_inputs(preset.network, rows)
     fold_of = np.arange(rows) % folds
-    schedule = replace(preset.schedule, epochs=epochs, patience=0, learning_rate=3e-4)
+    schedule = replace(preset.schedule, epochs=epochs, patience=None, learning_rate=3e-4)
     splits = [(np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)) for fold in range(folds)]
     jobs = [
         FoldJob(preset.network, CLASSES, schedule, targets, np.ones(rows), *split, (fold,))

@@ -45,7 +45,8 @@ def plan_simulations(
         preset=preset,
         shard_count=shard_count,
     )
-    return plan["data"], plan["simulations"], plan["shards"], len(plan["shards"])
+    simulations = {kind: simulation.to_parameter() for kind, simulation in plan.simulations.items()}
+    return plan.data, simulations, plan.shards, len(plan.shards)
 
 
 @component

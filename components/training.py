@@ -21,30 +21,33 @@ def begin_training(
     candidate_weight: float,
     near_misses: str,
     average: str,
+    global_blocks: int,
     model_name: str,
     shard_count: int,
 ) -> NamedTuple("Begun", work=str, shards=list[str]):  # type: ignore[valid-type]
     """Check the settings and the registry, and list the data."""
+    from tessvet.models.description import Average, NearMisses
     from tessvet.stages.train import register
     from tessvet.stages.train import steps as train
+    from tessvet.training.settings import TrainingSettings
 
     register.check_registry(store, model_name)
-    begun = train.begin_training(
-        store,
-        data,
-        known=known,
-        labels=labels,
+    settings = TrainingSettings(
+        known=tuple(known),
+        labels=tuple(labels),
         preset=preset,
-        classes=[int(count) for count in classes],  # lists hold floats
-        folds=folds,
-        epochs=epochs,
-        seed=seed,
-        candidate_weight=candidate_weight,
-        near_misses=near_misses,
-        average=average,
-        shard_count=shard_count,
+        classes=tuple(int(count) for count in classes) or None,  # lists hold floats
+        folds=int(folds) or None,
+        epochs=int(epochs) or None,
+        seed=int(seed),
+        candidate_weight=float(candidate_weight),
+        near_misses=NearMisses(near_misses),
+        average=Average(average),
+        global_blocks=int(global_blocks),
+        shard_count=int(shard_count),
     )
-    return begun["work"], begun["shards"]
+    begun = train.begin_training(store, data, settings)
+    return begun.work, begun.shards
 
 
 @component
@@ -61,7 +64,7 @@ def assemble_examples(work: str, folds_per_pod: int) -> NamedTuple("Assembled", 
     from tessvet.stages.train import steps as train
 
     assembled = train.assemble_examples(work, folds_per_group=folds_per_pod)
-    return assembled["groups"], assembled["examples"]
+    return assembled.groups, assembled.examples
 
 
 @component
@@ -94,12 +97,13 @@ def evaluate_model(
     from tessvet import storage
     from tessvet.stages.train.evaluate import evaluate_training
 
-    found = evaluate_training(work)
-    for name, value in found["metrics"].items():
+    evaluated = evaluate_training(work)
+    found = evaluated.result
+    for name, value in found.metrics.items():
         metrics.log_metric(name, value)
-    roc_curve.log_roc_curve(found["roc"]["fpr"], found["roc"]["tpr"], found["roc"]["thresholds"])
-    confusion_matrix.log_confusion_matrix(found["confusion"]["classes"], found["confusion"]["matrix"])
-    Path(report.path).write_bytes(storage.read_bytes(found["report"]))
+    roc_curve.log_roc_curve(found.roc.fpr, found.roc.tpr, found.roc.thresholds)
+    confusion_matrix.log_confusion_matrix(found.confusion.classes, found.confusion.matrix)
+    Path(report.path).write_bytes(storage.read_bytes(evaluated.report))
 
 
 @component
@@ -108,4 +112,4 @@ def register_model(work: str, name: str) -> NamedTuple("Registered", uri=str, al
     from tessvet.stages.train.register import register_training
 
     registered = register_training(work, name=name)
-    return registered["uri"], registered["alias"], registered["reason"]
+    return registered.uri, registered.alias, registered.reason

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from kfp import dsl, kubernetes
 
 from components import CUDA_SUFFIX, IMAGE
+from tessvet.training import settings as training_settings
 
 DEFAULT_STORE = "s3://tessvet/store"
-MODEL_NAME = "tessvet"
+MODEL_NAME = training_settings.MODEL_NAME
 CHAMPION = f"models:/{MODEL_NAME}@champion"
 USER_ID = 10001
 GPU = "nvidia.com/gpu"

@@ -7,6 +7,7 @@ from kfp import dsl
 from components import sources
 from components import training as steps
 from pipelines.pods import DEFAULT_STORE, MODEL_NAME, SHARD, SMALL, TRAINING, WHOLE_RUN, pod, with_gpus
+from tessvet.training.settings import DEFAULTS
 
 
 # The loops are pipelines of their own: a task cannot wait for one that is inside a condition, and kfp.local cannot
@@ -41,14 +42,15 @@ def training(
     injected_stars: int = 0,
     hosts: list[str] = [],
     simulation_seed: int = 0,
-    preset: str = "default",
+    preset: str = DEFAULTS.preset,
     classes: list[int] = [],
     folds: int = 0,
     epochs: int = 0,
-    seed: int = 0,
-    candidate_weight: float = 0.5,
-    near_misses: str = "noise",
-    average: str = "mean",
+    seed: int = DEFAULTS.seed,
+    candidate_weight: float = DEFAULTS.candidate_weight,
+    near_misses: str = DEFAULTS.near_misses.value,
+    average: str = DEFAULTS.average.value,
+    global_blocks: int = DEFAULTS.global_blocks,
     gpus: int = 0,
     folds_per_pod: int = 1,
     shard_count: int = 4,
@@ -75,6 +77,7 @@ def training(
         candidate_weight: Weight of an undecided candidate as a planet, from 0 to 1.
         near_misses: What a TCE that only just misses a true signal is: noise, count (as that signal) or leave_out.
         average: How the folds' scores are joined: mean or median.
+        global_blocks: Blocks in the global tower of the paper's network, from 1 to 7.
         gpus: GPUs for each training pod. 0 trains on CPUs.
         folds_per_pod: Folds that share one pod and its GPUs.
         shard_count: Pods that share simulation and preprocessing, from 1 to 64.
@@ -114,6 +117,7 @@ def training(
         candidate_weight=candidate_weight,
         near_misses=near_misses,
         average=average,
+        global_blocks=global_blocks,
         model_name=model_name,
         shard_count=shard_count,
     )

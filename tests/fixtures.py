@@ -4,6 +4,7 @@ import pytest
 
 from tessvet.stages.simulate import SimulationSettings, simulate_shard
 from tessvet.stages.train.steps import build_model, train_all
+from tessvet.training.settings import TrainingSettings
 from tests.fixtures_sector import simulated_sector
 
 __all__ = ["simulated_sector", "simulated_views", "tiny_model"]
@@ -21,4 +22,4 @@ def simulated_views(tmp_path_factory):
 def tiny_model(simulated_views, tmp_path_factory):
     """The folder of a two-fold default network. It has no trees."""
     store = tmp_path_factory.mktemp("tiny-store")
-    return build_model(train_all(str(store), [str(simulated_views)], folds=2, epochs=4))
+    return build_model(train_all(str(store), [str(simulated_views)], TrainingSettings(folds=2, epochs=4)))

@@ -56,7 +56,7 @@ class Version:
 
 
 class Registry:
-    """The server in MLFLOW_TRACKING_URI, else SQLite in the store. MLflow's global state is never touched."""
+    """A client of the server in MLFLOW_TRACKING_URI, else SQLite in the store. It uses no global state."""
 
     def __init__(self, store: str, *, create: bool = False) -> None:
         self.uri, self._artifacts = os.environ.get("MLFLOW_TRACKING_URI", ""), None
@@ -74,7 +74,7 @@ class Registry:
 
     @property
     def address(self) -> str:
-        """Fit to be shown."""
+        """The server's URI without its credentials, for messages."""
         return _without_credentials(self.uri)
 
     def resolve(self, model_uri: str) -> Version:
@@ -101,12 +101,12 @@ class Registry:
         return Version(name, int(number)) if number else None
 
     def with_content(self, name: str, content: str) -> Version | None:
-        """The version that a repeated step has registered before."""
+        """Find the first version whose files have this content hash."""
         found = [number for number, entry in self._versions(name).items() if entry.tags.get(CONTENT_TAG) == content]
         return Version(name, min(found)) if found else None
 
     def reader(self, version: Version) -> Callable[[str], bytes]:
-        """Gives the content of a file of the ensemble."""
+        """A function that downloads a file of the version's ensemble, by name."""
         with self._reaching():
             source = self.client.get_model_version_download_uri(version.name, str(version.number))
 
@@ -120,8 +120,8 @@ class Registry:
         return read
 
     @contextmanager
-    def run(self, name: str, parameters: Mapping[str, Any], *, parent: str | None = None) -> Iterator[str]:
-        """Yields the run's id. The run ends as failed if the block raises."""
+    def run(self, name: str, parameters: Mapping[str, object], *, parent: str | None = None) -> Iterator[str]:
+        """Start an MLflow run and yield its id. It ends as failed if the block raises."""
         with self._reaching():
             experiment = self.client.get_experiment_by_name(EXPERIMENT)
             experiment_id = (
@@ -138,7 +138,7 @@ class Registry:
                 self.client.set_terminated(run_id, status)
 
     def log_metrics(self, run_id: str, metrics: Mapping[str, Sequence[float]]) -> None:
-        """Each metric has a value for each step."""
+        """Log metrics, each with a value for each step."""
         now_ms = int(1000 * time.time())
         entries = [Metric(key, v, now_ms, step) for key, values in metrics.items() for step, v in enumerate(values)]
         with self._reaching():
@@ -168,14 +168,18 @@ class Registry:
                 signature=_signature(description),
                 # tessvet itself is not listed: it is not on PyPI, where its name could fetch a stranger's package.
                 pip_requirements=[f"{p}=={installed_version(p).partition('+')[0]}" for p in _NEEDED_TO_PREDICT],
-                metadata={"tessvet": __version__, "recipe": description.recipe.name, **description.provenance},
+                metadata={
+                    "tessvet": __version__,
+                    "recipe": description.recipe.name,
+                    **storage.as_json(description.provenance),
+                },
             )
             self.client.log_artifacts(run_id, str(saved), "model")
             if not self.client.search_registered_models(f"name = '{name}'"):
                 self.client.create_registered_model(name, description="Sorts TESS transit signals")
             source = f"{self.client.get_run(run_id).info.artifact_uri}/model"
             tags = {CONTENT_TAG: content, "preset": description.preset, "recipe": description.recipe.name}
-            tags["training_data"] = description.provenance["training_data"]
+            tags["training_data"] = description.provenance.training_data
             return Version(name, int(self.client.create_model_version(name, source, run_id, tags).version))
 
     def set_alias(self, version: Version, alias: str, reason: str) -> None:
@@ -210,7 +214,7 @@ def _without_credentials(text: str) -> str:
 
 
 def _signature(description: Description) -> ModelSignature:
-    """Every column of the views, or MLflow would warn of those that are passed over.
+    """The pyfunc's signature. It lists every column of the views, or MLflow would warn of those that are passed over.
 
     They are of any type, since MLflow would check a typed array one value at a time, and refuse a null.
     """

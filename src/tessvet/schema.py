@@ -4,7 +4,8 @@ import pyarrow as pa
 
 from tessvet.errors import InputError
 
-FORMAT_VERSION = 1
+# The format that this release writes for each kind of table, which is also the latest that it reads.
+FORMAT_VERSIONS = {"views": 2, "catalogue": 1, "plots": 1}
 TEXT, INTEGER, REAL, FLAG = pa.string(), pa.int64(), pa.float64(), pa.bool_()
 SERIES = pa.list_(pa.float32())
 
@@ -15,7 +16,14 @@ def column(name: str, kind: pa.DataType, description: str, unit: str = "") -> pa
 
 
 def stored_schema(table_kind: str, fields: list[pa.Field], **metadata: str) -> pa.Schema:
-    return pa.schema(fields, {"tessvet.table": table_kind, "tessvet.format": str(FORMAT_VERSION), **metadata})
+    """A schema marked with its kind of table and that kind's format version."""
+    marks = {"tessvet.table": table_kind, "tessvet.format": str(FORMAT_VERSIONS[table_kind])}
+    return pa.schema(fields, marks | metadata)
+
+
+def format_of(schema: pa.Schema) -> int:
+    """The format version that a stored table was written in."""
+    return int(schema.metadata[b"tessvet.format"])
 
 
 def require_format(schema: pa.Schema, table_kind: str, name: str) -> None:
@@ -23,8 +31,8 @@ def require_format(schema: pa.Schema, table_kind: str, name: str) -> None:
     metadata = schema.metadata or {}
     if metadata.get(b"tessvet.table") != table_kind.encode():
         raise InputError(name, f"is not a tessvet {table_kind} table")
-    if (version := int(metadata[b"tessvet.format"])) > FORMAT_VERSION:
-        raise InputError(name, f"has format {version}, and this release reads up to {FORMAT_VERSION}; upgrade tessvet")
+    if (version := format_of(schema)) > (latest := FORMAT_VERSIONS[table_kind]):
+        raise InputError(name, f"has format {version}, and this release reads up to {latest}; upgrade tessvet")
 
 
 IDENTITY = [

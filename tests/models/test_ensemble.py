@@ -58,10 +58,10 @@ def test_a_row_with_no_evidence_has_no_score(tiny_model, views):
 
 
 def test_reasons_name_the_strongest_moves():
-    moves = np.zeros((2, len(reasons.TOPICS)))
+    moves = np.zeros((2, len(reasons.FEATURE_GROUPS)))
     moves[0, :3] = 1.0, -2.0, 0.1
     assert reasons.in_words(moves) == [
-        f"{reasons.TOPICS[1]} unlike a planet's; {reasons.TOPICS[0]} like a planet's",
+        f"{reasons.FEATURE_GROUPS[1]} unlike a planet's; {reasons.FEATURE_GROUPS[0]} like a planet's",
         None,
     ]
 
@@ -79,7 +79,7 @@ def test_an_input_that_is_blank_in_a_whole_run_is_named(tiny_model, views):
     ("file", "spoil", "message"),
     [
         ("model.json", lambda data: data[:200], "model.json is damaged"),
-        ("model.json", lambda data: json.dumps(json.loads(data) | {"tessvet_model_format": 2}).encode(), "upgrade"),
+        ("model.json", lambda data: json.dumps(json.loads(data) | {"tessvet_model_format": 3}).encode(), "upgrade"),
         ("network3-0.safetensors", lambda data: data[:-1] + b"?", "network3-0.safetensors is damaged"),
     ],
 )

@@ -9,8 +9,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tessvet.models.table.features import FEATURE_NAMES, FEATURE_NEEDS, Needs, table_features
+from tessvet.models.table.features import table_features
 from tessvet.spoc.tce_table import read_tce_table
+from tessvet.views.table_features import FEATURE_NAMES, FEATURE_NEEDS, Needs
 
 # A Jupiter that crosses the middle of a Sun every 8 days.
 JUPITER = """tce_plnt_num=1 tce_ntoi=1 tce_period=8 tce_time0bt=1327 tce_duration=4 tce_ingress=0.36 tce_depth=10000

@@ -10,11 +10,11 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from tessvet.errors import TessvetError
-from tessvet.models.table.features import FEATURE_NAMES, FEATURE_NEEDS
 from tessvet.models.table.forest import Forest
 from tessvet.models.table.mlp import quantile_knots, scaled_inputs
-from tessvet.models.table.model import TOPICS, Trees
+from tessvet.models.table.model import Trees, groups_of
 from tessvet.training import table_model as training
+from tessvet.views.table_features import FEATURE_NAMES, FEATURE_NEEDS
 
 RADIUS, OFFSET = FEATURE_NAMES.index("radius_earths"), FEATURE_NAMES.index("offset_arcsec")
 
@@ -45,14 +45,14 @@ def member():
 def test_trees_and_networks_each_learn_the_rule(member):
     features, labels = examples(300, seed=1)
     both = member.explain(features)[0]
-    networks = member.networks.explain(features, training.topic_matrix(FEATURE_NAMES))[0]
+    networks = member.networks.explain(features, groups_of(FEATURE_NAMES)[1])[0]
     for logits in (both, networks, 2 * both - networks):
         assert roc_auc_score(labels == "planet", logits) > 0.95
 
 
 def test_the_strongest_reason_against_a_signal_is_its_fault(member):
     features, labels = examples(300, seed=1)
-    worst = np.array(TOPICS)[member.explain(features)[1].argmin(axis=1)]
+    worst = np.array(member.groups)[member.explain(features)[1].argmin(axis=1)]
     assert np.mean(worst[labels == "binary"] == "planet radius") > 0.95
     assert np.mean(worst[labels == "false_positive"] == "centroid offset") > 0.95
 

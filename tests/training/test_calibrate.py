@@ -16,10 +16,10 @@ def out_of_fold(rows_with_curves=0):
     """Trees that are overconfident, and networks that see the same planets less clearly, with errors of their own."""
     random, stars = np.random.default_rng(0), np.arange(ROWS)
     is_planet = random.random(ROWS) < SECTOR_MIX[0]
-    members = tuple(Member(fold, classes) for classes in (0, 2) for fold in range(2))
-    description = Description("default", PRESETS["default"].recipe, PRESETS["default"].network, 2, members, {}, {})
+    members = (Member.trees(0), Member.trees(1), Member.network(0, 2), Member.network(1, 2))
+    description = Description("default", PRESETS["default"].recipe, PRESETS["default"].network, 2, members, {}, None)
     outputs, some = scores.Outputs.empty(description, ROWS), stars[:rows_with_curves]
-    outputs.logits[0][stars % 2, stars, 0] = 9 * random.normal(3.0 * is_planet)
+    outputs.tree_odds[stars % 2, stars] = 9 * random.normal(3.0 * is_planet)
     outputs.logits[2][some % 2, some] = np.outer(random.normal(2.0 * is_planet), [1, 0])[some]
     labels, everywhere = np.where(is_planet, "planet", "noise"), np.ones(ROWS, bool)
     return description, outputs, Labelled(labels, stars, random.uniform(7.1, 40, ROWS), ~everywhere, everywhere)

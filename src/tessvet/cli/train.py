@@ -1,10 +1,15 @@
 """`tessvet train`, `evaluate` and `ablate`."""
 
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from tessvet.cli.options import DEFAULT_STORE, Known, Model, Store
+from tessvet.models import description
+from tessvet.training.settings import DEFAULTS, MODEL_NAME, TrainingSettings
+
+if TYPE_CHECKING:
+    from tessvet.stages.train.evaluate import Evaluated
 
 Inputs = Annotated[
     list[str],
@@ -24,7 +29,7 @@ NearMisses = Annotated[
 
 def train(
     inputs: Inputs,
-    preset: Preset = "default",
+    preset: Preset = DEFAULTS.preset,
     classes: Annotated[
         list[int] | None, typer.Option(help="2, 3 or 4. Repeat it to average across models.  [default: the preset's]")
     ] = None,
@@ -32,13 +37,19 @@ def train(
     labels: Labels = None,
     folds: Folds = 0,
     epochs: Epochs = 0,
-    seed: Seed = 0,
-    candidate_weight: Annotated[float, typer.Option(help="Weight of an undecided candidate, as a planet.")] = 0.5,
-    near_misses: NearMisses = "noise",
-    average: Annotated[str, typer.Option(help="How the folds' scores are joined: mean or median.")] = "mean",
-    global_blocks: Annotated[int, typer.Option(help="Blocks in the paper's global tower.")] = 4,
-    shards: Annotated[int, typer.Option(help="Make the views in this many parts; a rerun skips finished ones.")] = 1,
-    name: Annotated[str, typer.Option(help="The registered model's name.")] = "tessvet",
+    seed: Seed = DEFAULTS.seed,
+    candidate_weight: Annotated[
+        float, typer.Option(help="Weight of an undecided candidate, as a planet.")
+    ] = DEFAULTS.candidate_weight,
+    near_misses: NearMisses = DEFAULTS.near_misses.value,
+    average: Annotated[
+        str, typer.Option(help="How the folds' scores are joined: mean or median.")
+    ] = DEFAULTS.average.value,
+    global_blocks: Annotated[int, typer.Option(help="Blocks in the paper's global tower.")] = DEFAULTS.global_blocks,
+    shards: Annotated[
+        int, typer.Option(help="Make the views in this many parts; a rerun skips finished ones.")
+    ] = DEFAULTS.shard_count,
+    name: Annotated[str, typer.Option(help="The registered model's name.")] = MODEL_NAME,
     out: Annotated[str | None, typer.Option(help="Also copy the model to this folder.")] = None,
     register: Annotated[bool, typer.Option(help="Log the run to MLflow and register the model.")] = True,
     store: Store = DEFAULT_STORE,
@@ -54,29 +65,29 @@ def train(
         from tessvet.stages.train.register import check_registry, register_training
 
         check_registry(store, name)
-    work = train.train_all(
-        store,
-        inputs,
+    settings = TrainingSettings(
         preset=preset,
-        classes=classes or (),
-        known=known or (),
-        labels=labels or (),
-        folds=folds,
-        epochs=epochs,
+        classes=tuple(classes or ()) or None,
+        known=tuple(known or ()),
+        labels=tuple(labels or ()),
+        folds=folds or None,
+        epochs=epochs or None,
         seed=seed,
         candidate_weight=candidate_weight,
-        near_misses=near_misses,
-        average=average,
+        near_misses=description.NearMisses(near_misses),
+        average=description.Average(average),
         global_blocks=global_blocks,
         shard_count=shards,
     )
+    work = train.train_all(store, inputs, settings)
     folder = train.build_model(work)
     if out:
         model_store.save_model(model_store.open_model(folder, store), out)
     _print_evaluation(evaluate_training(work))
     print(f"Model: {out or folder}")
     if register:
-        print("Registered {uri} as {alias}: {reason}".format_map(register_training(work, name=name)))
+        registered = register_training(work, name=name)
+        print(f"Registered {registered.uri} as {registered.alias}: {registered.reason}")
 
 
 def evaluate(
@@ -85,7 +96,7 @@ def evaluate(
     model: Model = "bundled",
     known: Known = None,
     labels: Labels = None,
-    near_misses: NearMisses = "noise",
+    near_misses: NearMisses = DEFAULTS.near_misses.value,
     log: Annotated[bool, typer.Option(help="Log the evaluation to MLflow.")] = True,
     store: Store = DEFAULT_STORE,
 ) -> None:
@@ -93,7 +104,14 @@ def evaluate(
     from tessvet.stages.train.evaluate import evaluate_model
 
     result = evaluate_model(
-        inputs, out, model=model, store=store, known=known or (), labels=labels or (), near_misses=near_misses, log=log
+        inputs,
+        out,
+        model=model,
+        store=store,
+        known=known or (),
+        labels=labels or (),
+        near_misses=description.NearMisses(near_misses),
+        log=log,
     )
     _print_evaluation(result)
 
@@ -106,20 +124,28 @@ def ablate(
     labels: Labels = None,
     folds: Folds = 0,
     epochs: Epochs = 0,
-    seed: Seed = 0,
+    seed: Seed = DEFAULTS.seed,
     store: Store = DEFAULT_STORE,
 ) -> None:
     """Train a preset again without each augmentation and each kind of input, and compare out of fold."""
     from tessvet.stages.train.ablate import ablate
 
-    settings = {"known": known or (), "labels": labels or (), "folds": folds, "epochs": epochs, "seed": seed}
+    settings = TrainingSettings(
+        preset=preset,
+        known=tuple(known or ()),
+        labels=tuple(labels or ()),
+        folds=folds or None,
+        epochs=epochs or None,
+        seed=seed,
+    )
     print(f"{'variant':<36}{'planet AP':>10}{'change':>9}  95 % interval of the change")
-    for row in ablate(store, inputs, out, preset=preset, **settings):
-        print("{variant:<36}{planet_ap:10.4f}{change:+9.4f}  {change_low:+.4f} to {change_high:+.4f}".format_map(row))
+    for row in ablate(store, inputs, out, settings):
+        interval = f"{row.change_low:+.4f} to {row.change_high:+.4f}"
+        print(f"{row.variant:<36}{row.planet_ap:10.4f}{row.change:+9.4f}  {interval}")
     print(f"Table: {out}")
 
 
-def _print_evaluation(result: dict[str, Any]) -> None:
-    for line in result["headlines"]:
+def _print_evaluation(evaluated: "Evaluated") -> None:
+    for line in evaluated.result.headlines:
         print(line)
-    print(f"Evaluation: {result['report']}")
+    print(f"Evaluation: {evaluated.report}")

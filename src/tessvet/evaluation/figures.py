@@ -16,7 +16,7 @@ MIN_ROWS_PER_POINT = 10
 
 
 def roc_figure(panels: Mapping[str, Mapping[str, tuple[FloatArray, FloatArray]]]) -> Figure:
-    """Each curve is its false-positive and true-positive rates."""
+    """Plot ROC curves, each given as its false-positive and true-positive rates."""
     figure, row = _panels(len(panels))
     for axes, (title, curves) in zip(row, panels.items(), strict=True):
         for label, (false_rate, true_rate) in curves.items():
@@ -30,7 +30,7 @@ def roc_figure(panels: Mapping[str, Mapping[str, tuple[FloatArray, FloatArray]]]
 def confusion_figure(
     names: Sequence[str], counts: IntArray, local_views: Mapping[tuple[int, int], FloatArray]
 ) -> Figure:
-    """Rows are the truth and columns the prediction. A cell shows the local view of one of its TCEs."""
+    """Plot a confusion matrix, with the truth in rows. A cell shows the local view of one of its TCEs."""
     size = len(names)
     figure = Figure((1.9 * size + 0.6, 1.4 * size + 0.6), layout="constrained")
     for (truth, said), axes in np.ndenumerate(figure.subplots(size, size)):
@@ -70,7 +70,7 @@ def reliability_figure(curves: Mapping[str, tuple[BoolArray, FloatArray]]) -> Fi
 
 
 def histogram_figure(panels: Mapping[str, Mapping[str, FloatArray]], *, as_shares: bool) -> Figure:
-    """A panel for each quantity, on a log axis, with a line for each group."""
+    """Plot histograms: a panel for each quantity, on a log axis, with a line for each group."""
     figure, row = _panels(len(panels), width=3.1)
     for axes, (quantity, groups) in zip(row, panels.items(), strict=True):
         groups = {label: values[values > 0] for label, values in groups.items()}
@@ -89,7 +89,7 @@ def histogram_figure(panels: Mapping[str, Mapping[str, FloatArray]], *, as_share
 
 
 def gallery_figure(titles: Sequence[str], views: Sequence[tuple[FloatArray, FloatArray]]) -> Figure:
-    """The global and the local view of each, two TCEs to a line."""
+    """Plot the global and the local view of each TCE, two TCEs to a line."""
     lines = (len(titles) + 1) // 2
     figure = Figure((10, 1.35 * lines + 0.1), layout="constrained")
     cells = figure.subplots(lines, 4, width_ratios=[2, 1, 2, 1], squeeze=False).reshape(-1, 2)

@@ -17,7 +17,7 @@ Measure = Callable[[FloatArray], float]
 
 
 class Estimate(NamedTuple):
-    """With its 95 % interval."""
+    """A measured value with its 95 % interval."""
 
     value: float
     low: float
@@ -28,7 +28,7 @@ class Estimate(NamedTuple):
 
 
 def estimate(measure: Measure, stars: IntArray) -> Estimate:
-    """A star's TCEs are alike, and so are the injections into one host, so stars are drawn whole."""
+    """Bootstrap a measure. Stars are drawn whole, since a star's TCEs are alike, as are injections into one host."""
     with np.errstate(invalid="ignore", divide="ignore"):
         value = measure(np.ones(len(stars)))
         drawn = np.array([measure(counts) for counts in _resamples(stars)])
@@ -37,7 +37,7 @@ def estimate(measure: Measure, stars: IntArray) -> Estimate:
 
 
 def average_precision(positive: BoolArray, score: FloatArray) -> Measure:
-    """As scikit-learn's, but sorted once for all resamples."""
+    """Average precision as scikit-learn defines it, but sorted once for all resamples."""
     tallies = _tallies(positive, score)
 
     def measure(counts: FloatArray) -> float:
@@ -79,7 +79,7 @@ def calibration_error(positive: BoolArray, score: FloatArray) -> float:
 
 
 def is_in_top_tenth(score: FloatArray, groups: IntArray) -> BoolArray:
-    """Of its group. A tie counts against a row."""
+    """Which rows score in the top tenth of their group. A tie counts against a row."""
     top = np.zeros(len(score), bool)
     for group in np.unique(groups):
         own = score[groups == group]

@@ -1,22 +1,22 @@
 """The paper's tables and figures, for the networks on one set of labelled light curves."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from sklearn.metrics import roc_curve
 
 from tessvet.core.arrays import FloatArray, IntArray
+from tessvet.core.vocabulary import Evidence, Label
 from tessvet.evaluation import figures
 from tessvet.evaluation.metrics import average_precision, estimate, share
-from tessvet.evaluation.scored import Scored, Section
+from tessvet.evaluation.scored import Scored, Section, TableRow
 from tessvet.models.cnn.settings import CLASS_SETS
-from tessvet.models.description import LIGHT_CURVE
+from tessvet.models.description import Average
 from tessvet.models.scores import over_members, softmax
 
 
 def network_sections(rows: Scored, name: str, title: str, *, with_figures: bool = True) -> Iterator[Section]:
-    """Every row has a label and a score from its light curve."""
+    """The networks' tables and figures (Osborn et al. 2020, section 4), from labelled rows with a light curve."""
     yield _class_table(rows, name, title)
     yield _at_threshold(rows, name, title)
     if not with_figures:
@@ -43,9 +43,7 @@ def network_sections(rows: Scored, name: str, title: str, *, with_figures: bool 
 def roc_section(rows: Scored, name: str, title: str) -> Section:
     counts, is_planet = rows.description.class_counts, rows.is_planet
     planets = {
-        f"{classes} classes, {how}": class_shares(rows, classes, how)[:, 0]
-        for classes in counts
-        for how in ("mean", "median")
+        f"{classes} classes, {how}": class_shares(rows, classes, how)[:, 0] for classes in counts for how in Average
     }
     if len(counts) > 1:
         planets["across models"] = np.mean([planets[f"{classes} classes, mean"] for classes in counts], axis=0)
@@ -66,8 +64,8 @@ def roc_section(rows: Scored, name: str, title: str) -> Section:
     )
 
 
-def class_shares(rows: Scored, classes: int, how: str = "mean") -> FloatArray:
-    """(rows, classes), as trained: with balanced classes and no calibration."""
+def class_shares(rows: Scored, classes: int, how: Average = Average.MEAN) -> FloatArray:
+    """The networks' share for each class, (rows, classes), as trained: with balanced classes and no calibration."""
     return over_members(softmax(rows.logits[classes]), how)
 
 
@@ -76,7 +74,7 @@ def confusion(targets: IntArray, predicted: IntArray, classes: int) -> IntArray:
 
 
 def _class_table(rows: Scored, name: str, title: str) -> Section:
-    table: list[dict[str, Any]] = []
+    table: list[TableRow] = []
     metrics, headlines, stars = {}, [], rows["star"]
     for classes in rows.description.class_counts:
         targets, shares = rows.targets(classes), class_shares(rows, classes, rows.description.average)
@@ -105,10 +103,10 @@ def _class_table(rows: Scored, name: str, title: str) -> Section:
 
 
 def _at_threshold(rows: Scored, name: str, title: str) -> Section:
-    threshold = rows.description.thresholds[LIGHT_CURVE][0]
+    threshold = rows.description.thresholds[Evidence.LIGHT_CURVE][0]
     called = rows["p_planet_light_curve"] >= threshold
     groups = {label: rows["label"] == label for label in np.unique(rows["label"])}
-    groups["binary or background_binary"] = rows.has_label("binary", "background_binary")
+    groups["binary or background_binary"] = rows.has_label(Label.BINARY, Label.BACKGROUND_BINARY)
     fine = rows["fine_label"]
     groups |= {f"fine: {label}": fine == label for label in np.unique(fine[fine != rows["label"]])}
     shares = {label: estimate(share(called[own]), rows["star"][own]) for label, own in groups.items() if own.any()}

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from tessvet.evaluation.metrics import Estimate
-from tessvet.evaluation.scored import Section
+from tessvet.evaluation.scored import Section, TableRow
 
 PAGE_FILE = "evaluation.html"
 _PAGE = jinja2.Environment(autoescape=True).from_string("""<!doctype html>
@@ -44,8 +44,8 @@ def evaluation_files(sections: Sequence[Section], model: str) -> dict[str, bytes
     return files | {PAGE_FILE: _PAGE.render(sections=sections, model=model, images=images, shown=_shown).encode()}
 
 
-def csv_bytes(rows: Sequence[dict[str, Any]]) -> bytes:
-    """An estimate takes three columns."""
+def csv_bytes(rows: Sequence[TableRow]) -> bytes:
+    """Write rows as a CSV file. An estimate takes three columns."""
     columns: dict[str, list[Any]] = {}
     for name in rows[0]:
         values = [row[name] for row in rows]

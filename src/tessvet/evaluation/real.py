@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tessvet.core.arrays import BoolArray
-from tessvet.core.vocabulary import PLANET_LABELS
+from tessvet.core.vocabulary import PLANET_LABELS, Evidence, Label
 from tessvet.evaluation import figures
 from tessvet.evaluation.metrics import (
     Estimate,
@@ -19,9 +19,8 @@ from tessvet.evaluation.metrics import (
     share,
 )
 from tessvet.evaluation.scored import Scored, Section
-from tessvet.models.description import TABLE
 
-NEGATIVE_LABELS = ("false_positive", "binary", "background_binary", "noise")
+NEGATIVE_LABELS = (Label.FALSE_POSITIVE, Label.BINARY, Label.BACKGROUND_BINARY, Label.NOISE)
 RECALL_BINS = {
     "mes": (0, 10, 20, 50, np.inf),
     "planet_radius_rearth": (0, 2, 4, 10, np.inf),
@@ -36,18 +35,18 @@ _LISTED = (
 
 
 def real_sections(rows: Scored) -> Iterator[Section]:
-    """Every row is real and scored."""
+    """The tables for real TCEs (Osborn et al. 2020, section 5), from rows that all have a score."""
     with_table = rows.where(~np.isnan(rows["p_planet_table"]))
     if with_table.labelled.has_both_sides:
         yield _table_scores(with_table)
-    if (with_both := rows.where(rows["evidence"] == "both").labelled).has_both_sides:
+    if (with_both := rows.where(rows["evidence"] == Evidence.BOTH).labelled).has_both_sides:
         yield _combination(with_both)
     if rows.is_planet.any() or (rows["known_kind"] == "toi").any():
         yield _recall(rows)
-    called = rows["predicted_class"] == "planet"
+    called = rows["predicted_class"] == Label.PLANET
     looks_binary = np.isin(rows["predicted_class"], ["binary", "background_binary"]) & (rows["known_kind"] == "toi")
     # Without a list or a label, nothing says that a TCE is new.
-    unlisted = called & (rows["known_id"] == "") & rows.has_label("noise")
+    unlisted = called & (rows["known_id"] == "") & rows.has_label(Label.NOISE)
     for name, title, chosen, order in (
         ("tois-like-binaries", "TOIs that look like binaries", looks_binary, rows["p_planet"]),
         ("new-planets", "Likely planets that are in no list", unlisted, -rows["p_planet"]),
@@ -59,8 +58,8 @@ def real_sections(rows: Scored) -> Iterator[Section]:
 
 
 def gallery(rows: Scored) -> Section:
-    """Every row has views. Unlisted TCEs come first, since those are the finds."""
-    order = np.lexsort((-rows["p_planet"], rows["label"] != "noise", rows["predicted_class"] != "planet"))
+    """Plot the best candidates among rows that all have views. Unlisted TCEs come first, since those are the finds."""
+    order = np.lexsort((-rows["p_planet"], rows["label"] != Label.NOISE, rows["predicted_class"] != Label.PLANET))
     best = rows.where(order[:GALLERY_SIZE])
     lines = zip(*(best[name] for name in ("tce_id", "period_days", "p_planet", "label")), strict=True)
     titles = [f"{name}, {period:.2f} d, score {p:.2f}, {label or 'no label'}" for name, period, p, label in lines]
@@ -72,17 +71,19 @@ def _table_scores(rows: Scored) -> Section:
         chosen = rows.where(rows.has_label(positive, *negatives))
         return estimate(measure(chosen.has_label(positive), chosen["p_planet_table"]), chosen["star"])
 
-    unconfirmed = rows.where(~rows.has_label("planet"))
+    unconfirmed = rows.where(~rows.has_label(Label.PLANET))
     runs = 10_000 * unconfirmed["first_sector"] + unconfirmed["last_sector"]
-    on_top, is_candidate = is_in_top_tenth(unconfirmed["p_planet_table"], runs), unconfirmed.has_label("candidate")
+    on_top, is_candidate = is_in_top_tenth(unconfirmed["p_planet_table"], runs), unconfirmed.has_label(Label.CANDIDATE)
     labelled = rows.labelled
     found = {
-        "planet_ap": of(average_precision, "planet", *NEGATIVE_LABELS),
-        "false_positive_auc": of(roc_auc, "planet", "false_positive"),
-        "candidate_ap": of(average_precision, "candidate", *NEGATIVE_LABELS),
+        "planet_ap": of(average_precision, Label.PLANET, *NEGATIVE_LABELS),
+        "false_positive_auc": of(roc_auc, Label.PLANET, Label.FALSE_POSITIVE),
+        "candidate_ap": of(average_precision, Label.CANDIDATE, *NEGATIVE_LABELS),
         "candidates_in_top_tenth": estimate(share(on_top[is_candidate]), unconfirmed["star"][is_candidate]),
     }
-    for name, threshold in zip(("high_recall", "high_precision"), rows.description.thresholds[TABLE], strict=True):
+    for name, threshold in zip(
+        ("high_recall", "high_precision"), rows.description.thresholds[Evidence.TABLE], strict=True
+    ):
         called, is_planet, stars = labelled["p_planet_table"] >= threshold, labelled.is_planet, labelled["star"]
         found[f"recall_at_{name}"] = estimate(share(called[is_planet]), stars[is_planet])
         found[f"precision_at_{name}"] = estimate(share(is_planet[called]), stars[called])
@@ -115,10 +116,10 @@ def _combination(rows: Scored) -> Section:
 
 
 def _recall(rows: Scored) -> Section:
-    is_planet, called = rows.has_label(*PLANET_LABELS), rows["predicted_class"] == "planet"
+    is_planet, called = rows.has_label(*PLANET_LABELS), rows["predicted_class"] == Label.PLANET
     groups: dict[str, BoolArray] = {
-        "planets": rows.has_label("planet"),
-        "candidates": rows.has_label("candidate"),
+        "planets": rows.has_label(Label.PLANET),
+        "candidates": rows.has_label(Label.CANDIDATE),
         "TOIs": rows["known_kind"] == "toi",
     }
     overall = list(groups)

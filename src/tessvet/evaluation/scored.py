@@ -1,6 +1,6 @@
 """Labelled TCEs with their scores, and the parts that an evaluation is made of."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -15,21 +15,26 @@ from tessvet.models.description import Description
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+# A row of a table on the page, by column heading.
+TableRow = Mapping[str, object]
+
 
 @dataclass(frozen=True, slots=True)
 class Scored:
-    """`columns` has the examples' index and their scores, with NaN, "" or False for a missing value.
+    """Examples with their scores.
+
+    `columns` has the examples' index and their scores, with NaN, "" or False for a missing value.
 
     `logits` is as in `Outputs`. `flux_views` gives the global and local flux of rows, by their `row` column.
     """
 
-    columns: dict[str, Any]
+    columns: dict[str, np.ndarray]
     logits: dict[int, FloatArray]
     description: Description
     flux_views: Callable[[IntArray], list[tuple[FloatArray, FloatArray]]]
 
     @staticmethod
-    def arrays(table: pa.Table) -> dict[str, Any]:
+    def arrays(table: pa.Table) -> dict[str, np.ndarray]:
         blanks = {pa.string(): "", pa.bool_(): False, pa.int64(): 0, pa.float64(): np.nan}
         return {f.name: np.asarray(table[f.name].fill_null(blanks[f.type])) for f in table.schema}
 
@@ -64,12 +69,12 @@ class Scored:
 
 @dataclass(frozen=True, slots=True)
 class Section:
-    """`name` is that of its files. `metrics` are logged under it."""
+    """One table or figure of an evaluation. Its files and its logged `metrics` go by `name`."""
 
     name: str
     title: str
     note: str = ""
-    rows: Sequence[dict[str, Any]] = ()
+    rows: Sequence[TableRow] = ()
     figure: "Figure | None" = None
     metrics: dict[str, float] = field(default_factory=dict)
     headline: str = ""

@@ -2,39 +2,117 @@
 
 import json
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from enum import StrEnum
+from typing import NoReturn
 
-from tessvet.errors import TessvetError
+from tessvet.core.vocabulary import Evidence
+from tessvet.errors import TessvetError, UsageError
 from tessvet.models.cnn.settings import NetworkSettings
 from tessvet.views.recipe import ViewRecipe
 
-MODEL_FORMAT = 1
+MODEL_FORMAT = 2
 DESCRIPTION_FILE = "model.json"
-TABLE, LIGHT_CURVE, BOTH = "table", "light_curve", "both"
+
+
+class Average(StrEnum):
+    """How the scores of an ensemble's members are joined."""
+
+    MEAN = "mean"
+    MEDIAN = "median"
+
+    @classmethod
+    def _missing_(cls, value: object) -> NoReturn:
+        raise UsageError("the average must be mean or median")
+
+
+class NearMisses(StrEnum):
+    """The label of a TCE that only touches an injected signal: noise, that signal's label, or none."""
+
+    NOISE = "noise"
+    COUNT = "count"
+    LEAVE_OUT = "leave_out"
+
+    @classmethod
+    def _missing_(cls, value: object) -> NoReturn:
+        raise UsageError(f"near misses must be one of {', '.join(cls)}")
+
+
+@dataclass(frozen=True, slots=True)
+class Provenance:
+    """What a model was trained on. `examples` counts each label, for each kind of evidence and origin."""
+
+    training_data: str
+    examples: dict[str, dict[str, int]]
+    real_sectors: list[int]
+    inputs: list[str]
+    known: list[str]
+    labels: list[str]
+    inputs_fingerprint: str
+    epochs: int
+    seed: int
+    candidate_weight: float
+    near_misses: NearMisses
+    tessvet_version: str
+
+    def __getitem__(self, key: str) -> str:
+        return getattr(self, key)  # type: ignore[no-any-return]
+
+    @property
+    def has_real_data(self) -> bool:
+        return "real" in self.training_data.split(" and ")
 
 
 @dataclass(frozen=True, slots=True)
 class Member:
-    """One fold's network, or with `classes` 0 its trees. Its log odds are calibrated as slope * odds + offset."""
+    """One fold's trees or network. Its log odds are calibrated as slope * odds + offset.
+
+    `evidence` is what it scores: the table for trees, the light curve for a network. Only a network has `classes`.
+    """
 
     fold: int
-    classes: int = 0
+    evidence: Evidence
+    classes: int | None = None
     slope: float = 1.0
     offset: float = 0.0
     sha256: str = ""
 
+    @classmethod
+    def trees(cls, fold: int) -> "Member":
+        return cls(fold, Evidence.TABLE)
+
+    @classmethod
+    def network(cls, fold: int, classes: int) -> "Member":
+        return cls(fold, Evidence.LIGHT_CURVE, classes)
+
+    @property
+    def is_network(self) -> bool:
+        return self.evidence == Evidence.LIGHT_CURVE
+
+    @property
+    def class_count(self) -> int:
+        """The number of classes that a network tells apart."""
+        if self.classes is None:
+            raise ValueError(f"{self.name} is not a network")
+        return self.classes
+
+    @property
+    def kind(self) -> str:
+        return f"network{self.classes}" if self.is_network else "trees"
+
     @property
     def name(self) -> str:
-        return f"network{self.classes}-{self.fold}" if self.classes else f"trees-{self.fold}"
+        return f"{self.kind}-{self.fold}"
 
     @property
     def file(self) -> str:
-        return self.name + (".safetensors" if self.classes else ".bin")
+        return self.name + (".safetensors" if self.is_network else ".bin")
 
 
 @dataclass(frozen=True, slots=True)
 class Description:
-    """`stars` are those that each kind of evidence was trained on. Star s was held out by the fold s % folds.
+    """A model's inputs, members, calibration and thresholds.
+
+    `stars` are those that each kind of evidence was trained on. Star s was held out by the fold s % folds.
 
     `combination` weighs the log odds of table and light curve and adds a constant. `thresholds` holds the high-recall
     and the high-precision one for each kind of evidence. `usual_inputs` were present in most training rows.
@@ -45,23 +123,23 @@ class Description:
     network: NetworkSettings
     folds: int
     members: tuple[Member, ...]
-    stars: dict[str, list[int]]
-    provenance: dict[str, Any]
-    average: str = "mean"
+    stars: dict[Evidence, list[int]]
+    provenance: Provenance
+    average: Average = Average.MEAN
     combination: tuple[float, float, float] = (0.5, 0.5, 0.0)
-    thresholds: dict[str, tuple[float, float]] = field(default_factory=dict)
+    thresholds: dict[Evidence, tuple[float, float]] = field(default_factory=dict)
     usual_inputs: tuple[str, ...] = ()
 
     @property
     def class_counts(self) -> list[int]:
-        return sorted({member.classes for member in self.members} - {0})
+        return sorted({member.class_count for member in self.members if member.is_network})
 
     @property
     def has_trees(self) -> bool:
-        return any(not member.classes for member in self.members)
+        return any(not member.is_network for member in self.members)
 
     def to_bytes(self) -> bytes:
-        """A line for each entry, so that the long list of stars does not bury the rest."""
+        """Write model.json, with a line for each entry so that the long list of stars does not bury the rest."""
         entries = {"tessvet_model_format": MODEL_FORMAT, **asdict(self)}
         entries["stars"] = entries.pop("stars")
         lines = (f"{json.dumps(key)}:{json.dumps(value, separators=(',', ':'))}" for key, value in entries.items())
@@ -69,6 +147,7 @@ class Description:
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Description":
+        """Read a model.json of this format or an earlier one."""
         try:
             entries = json.loads(data)
             if (version := entries.pop("tessvet_model_format")) > MODEL_FORMAT:
@@ -76,12 +155,21 @@ class Description:
                     f"it has format {version}, and this release reads up to {MODEL_FORMAT}; upgrade tessvet"
                 )
             network = {key: tuple(v) if isinstance(v, list) else v for key, v in entries["network"].items()}
+            provenance = entries["provenance"] | {"near_misses": NearMisses(entries["provenance"]["near_misses"])}
+            if version == 1:  # it named no evidence, and marked trees by 0 classes
+                for member in entries["members"]:
+                    member |= (
+                        {"evidence": "light_curve"} if member["classes"] else {"evidence": "table", "classes": None}
+                    )
             parsed = {
-                "recipe": ViewRecipe(**entries["recipe"]),
+                "provenance": Provenance(**provenance),
+                "average": Average(entries["average"]),
+                "stars": {Evidence(evidence): stars for evidence, stars in entries["stars"].items()},
+                "recipe": ViewRecipe.from_json(entries["recipe"], version),
                 "network": NetworkSettings(**network),  # type: ignore[arg-type]
-                "members": tuple(Member(**member) for member in entries["members"]),
+                "members": tuple(Member(**m | {"evidence": Evidence(m["evidence"])}) for m in entries["members"]),
                 "combination": tuple(entries["combination"]),
-                "thresholds": {evidence: tuple(pair) for evidence, pair in entries["thresholds"].items()},
+                "thresholds": {Evidence(evidence): tuple(pair) for evidence, pair in entries["thresholds"].items()},
                 "usual_inputs": tuple(entries["usual_inputs"]),
             }
             return cls(**entries | parsed)

@@ -12,13 +12,14 @@ import pyarrow.compute as pc
 from threadpoolctl import threadpool_limits
 
 from tessvet.core.arrays import BoolArray, FloatArray, IntArray
+from tessvet.core.vocabulary import Evidence
 from tessvet.errors import TessvetError
 from tessvet.models import reasons
-from tessvet.models.description import DESCRIPTION_FILE, LIGHT_CURVE, TABLE, Description, Member
-from tessvet.models.inputs import NetworkInputs, is_filled, matrix, network_inputs
+from tessvet.models.description import DESCRIPTION_FILE, Description, Member
+from tessvet.models.inputs import NetworkInputs, is_filled, network_inputs
 from tessvet.models.scores import Outputs, score_table
-from tessvet.models.table.features import FEATURE_NAMES
-from tessvet.models.table.model import TOPICS, Trees
+from tessvet.models.table.model import Trees
+from tessvet.views.table import pick_inputs, recipe_or
 
 if TYPE_CHECKING:
     from tessvet.models.cnn.networks import Network
@@ -36,7 +37,10 @@ def stars_of(views: pa.Table) -> IntArray:
 
 @dataclass
 class Model:
-    """`read` gives the content of a file in the model's folder. Members are read when a row first needs them."""
+    """An ensemble that scores tables of views.
+
+    `read` gives the content of a file in the model's folder. Members are read when a row first needs them.
+    """
 
     name: str
     description: Description
@@ -54,18 +58,21 @@ class Model:
             raise TessvetError(f"the model {name} cannot be used: {error}") from None
 
     def score(self, views: pa.Table) -> pa.Table:
-        """A row of `schema.SCORES` for each row of views."""
+        """Score each row of views, giving the columns of `schema.SCORES`.
+
+        Inputs are picked by name. A table with no recipe in its metadata must have been made by the model's own.
+        """
         outputs = self.outputs(views, explain=True)
         return score_table(outputs, self.description, self.name)
 
     def outputs(self, views: pa.Table, *, explain: bool = False) -> Outputs:
-        """What each member says of each row. A star that the model was trained on gets only its own fold's members."""
+        """Run the members on each row. A star that the model was trained on gets only those that held it out."""
         description, stars = self.description, stars_of(views)
         outputs = Outputs.empty(description, len(views))
         with_table = is_filled(views, "table_features") & description.has_trees
         with_curve = is_filled(views, "scalars") & bool(description.class_counts)
-        for evidence, present in ((TABLE, with_table), (LIGHT_CURVE, with_curve)):
-            members = [member for member in description.members if bool(member.classes) == (evidence == LIGHT_CURVE)]
+        for evidence, present in ((Evidence.TABLE, with_table), (Evidence.LIGHT_CURVE, with_curve)):
+            members = [member for member in description.members if member.evidence == evidence]
             is_seen = np.isin(stars, description.stars.get(evidence, []))
             for start in range(0, len(views), ROWS_PER_PIECE):
                 rows = start + np.flatnonzero(present[start : start + ROWS_PER_PIECE])
@@ -73,7 +80,7 @@ class Model:
                     piece = views.slice(start, ROWS_PER_PIECE)
                     allowed = {m: ~is_seen[rows] | (stars[rows] % description.folds == m.fold) for m in members}
                     voters = {member: its_rows for member, its_rows in allowed.items() if its_rows.any()}
-                    run = self._run_trees if evidence == TABLE else self._run_networks
+                    run = self._run_trees if evidence == Evidence.TABLE else self._run_networks
                     run(piece, rows - start, voters, outputs.piece(start), explain)
         return outputs
 
@@ -86,15 +93,24 @@ class Model:
     def _run_trees(
         self, views: pa.Table, rows: IntArray, members: dict[Member, BoolArray], outputs: Outputs, explain: bool
     ) -> None:
-        features = matrix(views["table_features"].take(rows), len(FEATURE_NAMES))
         for member in (member for member in members if member.name not in self._trees):
             self._trees[member.name] = Trees.from_bytes(self.member_bytes(member))
+        stored = recipe_or(views, self.description.recipe).table_features
+        vectors = views["table_features"].take(rows)
+        taken = {self._trees[member.name].feature_names for member in members}
+        features = {names: pick_inputs(vectors, stored, names) for names in taken}
+
+        def run(member: Member) -> tuple[FloatArray, FloatArray]:
+            trees = self._trees[member.name]
+            return trees.explain(features[trees.feature_names][members[member]])
+
         with threadpool_limits(1, "blas"), ThreadPoolExecutor(self.max_threads) as pool:
-            said = list(pool.map(lambda m: self._trees[m.name].explain(features[members[m]]), members))
+            said = list(pool.map(run, members))
         for (member, allowed), (logits, moves) in zip(members.items(), said, strict=True):
-            outputs.logits[0][member.fold, rows[allowed], 0] = logits
+            outputs.tree_odds[member.fold, rows[allowed]] = logits
             if explain:
-                outputs.moves[TABLE][rows[allowed]] += member.slope * moves @ reasons.topic_matrix(TOPICS)
+                by_group = reasons.group_matrix(self._trees[member.name].groups)
+                outputs.moves[Evidence.TABLE][rows[allowed]] += member.slope * moves @ by_group
 
     def _run_networks(
         self, views: pa.Table, rows: IntArray, members: dict[Member, BoolArray], outputs: Outputs, explain: bool
@@ -102,13 +118,13 @@ class Model:
         from tessvet.models.cnn.predict import network_from_bytes, predict  # tables need no torch
         from tessvet.models.cnn.workers import torch_workers
 
-        settings = self.description.network
+        settings, stored = self.description.network, recipe_or(views, self.description.recipe).scalars
         needed = [name for name in (*settings.views, "scalars") if name in views.column_names]
-        inputs = network_inputs(views.select(needed).take(rows), settings, self.description.recipe.scalars)
-        # The paper's network would take three times as long, and its 18 scalars have no topics.
+        inputs = network_inputs(views.select(needed).take(rows), settings, stored)
+        # The paper's network would take three times as long, and its 18 scalars have no feature groups.
         explain = explain and settings.architecture == "compact"
         for member in (member for member in members if member.name not in self._networks):
-            self._networks[member.name] = network_from_bytes(self.member_bytes(member), settings, member.classes)
+            self._networks[member.name] = network_from_bytes(self.member_bytes(member), settings, member.class_count)
 
         def run(member: Member) -> tuple[FloatArray, FloatArray]:
             chosen = inputs if members[member].all() else NetworkInputs(*(array[members[member]] for array in inputs))
@@ -117,7 +133,7 @@ class Model:
         with torch_workers(len(members), self.max_threads) as pool:
             said = list(pool.map(run, members))
         for (member, allowed), (logits, moves) in zip(members.items(), said, strict=True):
-            outputs.logits[member.classes][member.fold, rows[allowed]] = logits
+            outputs.logits[member.class_count][member.fold, rows[allowed]] = logits
             if explain:
-                by_topic: FloatArray = moves @ reasons.topic_matrix(reasons.network_topics(settings))
-                outputs.moves[LIGHT_CURVE][rows[allowed]] += member.slope * by_topic
+                by_group: FloatArray = moves @ reasons.group_matrix(reasons.network_groups(settings))
+                outputs.moves[Evidence.LIGHT_CURVE][rows[allowed]] += member.slope * by_group

@@ -10,10 +10,11 @@ import pyarrow.compute as pc
 from tessvet.core.arrays import BoolArray, FloatArray
 from tessvet.errors import TessvetError
 from tessvet.models.cnn.settings import NetworkSettings
+from tessvet.views.table import pick_inputs
 
 
 class NetworkInputs(NamedTuple):
-    """Views are (rows, bins, channels), which is how the convolutions want them in memory. NaN is a missing scalar."""
+    """The arrays that a network takes. Views are (rows, bins, channels). NaN is a missing scalar."""
 
     global_views: FloatArray
     local_views: FloatArray
@@ -36,13 +37,13 @@ def is_filled(table: pa.Table, name: str) -> BoolArray:
 
 
 def matrix(column: pa.ChunkedArray, width: int) -> FloatArray:
-    """(rows, width) from a list column with no null rows. Values that a later release appended are left out."""
+    """Stack the views in a list column with no null rows: (rows, width)."""
     values = np.asarray(pc.list_flatten(column), np.float32)
-    return values.reshape(len(column), -1)[:, :width] if len(column) else values.reshape(0, width)
+    return values.reshape(len(column), width)
 
 
 def network_inputs(table: pa.Table, settings: NetworkSettings, stored_scalars: Sequence[str]) -> NetworkInputs:
-    """Every row must have views. `stored_scalars` names the values in the `scalars` column."""
+    """Pick a network's inputs by name from rows that all have views. `stored_scalars` names the stored scalars."""
     inputs = NetworkInputs.empty(len(table), settings)
     for names, stacked in ((settings.global_views, inputs.global_views), (settings.local_views, inputs.local_views)):
         for channel, name in enumerate(names):
@@ -55,6 +56,6 @@ def network_inputs(table: pa.Table, settings: NetworkSettings, stored_scalars: S
         np.nan_to_num(stacked, copy=False, posinf=0, neginf=0)
         if settings.architecture == "compact":  # a noisy view reaches hundreds of depths
             np.arcsinh(stacked, out=stacked)
-    scalars = matrix(table["scalars"], len(stored_scalars))[:, [stored_scalars.index(n) for n in settings.scalars]]
+    scalars = pick_inputs(table["scalars"], stored_scalars, settings.scalars)
     inputs.scalars[:] = np.where(np.isfinite(scalars), scalars, np.nan)
     return inputs

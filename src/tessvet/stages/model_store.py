@@ -20,7 +20,7 @@ def default_store() -> str:
 
 
 def pin_model(model: PathLike, store: str) -> str:
-    """A reference that means the same model later, and in another process."""
+    """Resolve a model to a reference that means the same model later, and in another process."""
     reference = os.fspath(model)
     if reference.startswith("models:"):
         from tessvet.registry import Registry
@@ -52,12 +52,12 @@ def open_model(model: PathLike, store: str) -> Model:
 
 
 def content_hash(description: bytes) -> str:
-    """Of the whole model, since the description holds each member's hash."""
+    """Hash a model by its description, which holds each member's hash."""
     return hashlib.sha256(description).hexdigest()
 
 
 def model_files(model: Model) -> dict[str, bytes]:
-    """The description comes last: it is what makes a folder a model."""
+    """A model's files by name. The description comes last, since it is what makes a folder a model."""
     members = {member.file: model.member_bytes(member) for member in model.description.members}
     return members | {DESCRIPTION_FILE: model.read(DESCRIPTION_FILE)}
 

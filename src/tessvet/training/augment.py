@@ -32,7 +32,7 @@ class Augmenter:
         ]
 
     def batch(self, inputs: DeviceInputs, rows: Tensor) -> DeviceInputs:
-        """All views of a row get the same shift and the same mirroring."""
+        """Draw and augment rows (Osborn et al. 2020, section 3.4). A row's views share one shift and mirroring."""
         settings, reach = self.settings, self.settings.max_shift_bins
         shifts = (self._uniform(len(rows), 1) * (2 * reach + 1)).long() - reach
         mirrored = self._uniform(len(rows), 1) < (0.5 if settings.mirror else 0.0)
@@ -55,7 +55,7 @@ class Augmenter:
         return DeviceInputs(views[0], views[1], scalars)
 
     def _with_noise(self, views: Tensor) -> Tensor:
-        """White noise on each curve, at a level between 0 and that curve's own scatter out of transit."""
+        """Add white noise to each curve, at a level between 0 and that curve's own scatter out of transit."""
         rows, bins, channels = views.shape
         end = int(OUT_OF_TRANSIT_SHARE * bins)
         rms = torch.cat([views[:, :end], views[:, -end:]], 1).square().mean(1, keepdim=True).sqrt()

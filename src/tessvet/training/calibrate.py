@@ -7,10 +7,10 @@ from numpy.typing import NDArray
 
 from tessvet.core.arrays import BoolArray, FloatArray, IntArray
 from tessvet.core.constants import THRESHOLD_MES
-from tessvet.core.vocabulary import PLANET_LABELS
+from tessvet.core.vocabulary import PLANET_LABELS, Evidence
 from tessvet.models import scores
 from tessvet.models.cnn.settings import class_of
-from tessvet.models.description import BOTH, LIGHT_CURVE, TABLE, Description, Member
+from tessvet.models.description import Description, Member
 
 # Planets and candidates, binaries, and the rest, among the labelled TCEs of sectors 1 to 34.
 SECTOR_MIX = (0.046, 0.385, 0.569)
@@ -25,7 +25,7 @@ HIGH_PRECISION = 0.95
 
 @dataclass(frozen=True, slots=True)
 class Labelled:
-    """The rows of some `Outputs`. `usable` marks those with a training label that are not in the test set."""
+    """The labels of some scored rows. `usable` marks those with a training label that are not in the test set."""
 
     labels: NDArray[np.str_]
     stars: IntArray
@@ -39,24 +39,26 @@ class Labelled:
 
 
 def calibrated(description: Description, outputs: scores.Outputs, rows: Labelled, *, rescale: bool) -> Description:
-    """The description with its thresholds. With `rescale`, scores also become probabilities in a sector's mix."""
+    """Set a model's thresholds. With `rescale`, also calibrate its scores to probabilities in a sector's mix."""
     if rescale:
         members = tuple(_scaled(member, outputs, rows, description.folds) for member in description.members)
         description = replace(description, members=members)
     table, curve = scores.evidence_scores(outputs, description)
     with_both = rows.usable & ~np.isnan(table + curve)
     star_counts = [len(np.unique(rows.stars[with_both & side])) for side in (rows.is_planet, ~rows.is_planet)]
-    thresholds = {TABLE: _thresholds(table, rows), LIGHT_CURVE: _thresholds(curve, rows)}
+    thresholds = {Evidence.TABLE: _thresholds(table, rows), Evidence.LIGHT_CURVE: _thresholds(curve, rows)}
     if min(star_counts) >= MIN_STARS_PER_CLASS_TO_COMBINE:
         odds = scores.logit(np.stack([table, curve], 1))
         table_weight, curve_weight, constant = _logistic(odds, rows, with_both)
         description = replace(description, combination=(table_weight, curve_weight, constant))
-        thresholds[BOTH] = _thresholds(np.where(with_both, scores.combined(table, curve, description), np.nan), rows)
+        thresholds[Evidence.BOTH] = _thresholds(
+            np.where(with_both, scores.combined(table, curve, description), np.nan), rows
+        )
     else:
         # Both scores already hold the odds of a planet among TCEs, which must count once.
         constant = float(scores.logit(SECTOR_MIX[0])) * (1 - sum(PRIOR_WEIGHTS))
         description = replace(description, combination=(*PRIOR_WEIGHTS, constant))
-        thresholds[BOTH] = thresholds[TABLE]
+        thresholds[Evidence.BOTH] = thresholds[Evidence.TABLE]
     return replace(description, thresholds=thresholds)
 
 
@@ -74,7 +76,7 @@ def mix_weights(rows: Labelled, chosen: BoolArray) -> FloatArray:
 
 def _scaled(member: Member, outputs: scores.Outputs, rows: Labelled, folds: int) -> Member:
     """Platt scaling on the other folds' scores, so that a star's label has no part in its own score."""
-    odds = scores.over_members(outputs.log_odds(member.classes))
+    odds = scores.over_members(outputs.network_odds(member.class_count) if member.is_network else outputs.tree_odds)
     chosen = rows.usable & ~np.isnan(odds) & (rows.stars % folds != member.fold)
     # Real labels tell what a score means on the sky better than injections do.
     for subset in (chosen & ~rows.simulated, chosen):
@@ -89,7 +91,7 @@ def _has_enough(rows: Labelled, chosen: BoolArray) -> bool:
 
 
 def _logistic(inputs: FloatArray, rows: Labelled, chosen: BoolArray) -> list[float]:
-    """The weights, then the constant."""
+    """Fit a logistic regression in a sector's mix of classes. Returns the weights, then the constant."""
     from sklearn.linear_model import LogisticRegression
 
     fit = LogisticRegression().fit(inputs[chosen], rows.is_planet[chosen], mix_weights(rows, chosen))
@@ -97,7 +99,10 @@ def _logistic(inputs: FloatArray, rows: Labelled, chosen: BoolArray) -> list[flo
 
 
 def _thresholds(p_planet: FloatArray, rows: Labelled) -> tuple[float, float]:
-    """High recall is set on weak signals, since any threshold finds hot Jupiters. Precision is in a sector's mix."""
+    """Choose the high-recall and the high-precision threshold.
+
+    Recall is that of weak signals, since any threshold finds hot Jupiters. Precision is in a sector's mix.
+    """
     scored = rows.usable & ~np.isnan(p_planet)
     weak = scored & rows.is_planet & (rows.mes >= THRESHOLD_MES) & (rows.mes < WEAK_MES)
     if np.count_nonzero(weak) < MIN_ROWS_PER_CLASS or not _has_enough(rows, scored):

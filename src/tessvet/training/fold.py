@@ -25,7 +25,7 @@ VALIDATION_BATCH = {"cpu": 128, "cuda": 2048}
 
 @dataclass(frozen=True, slots=True)
 class FoldJob:
-    """`targets` and `weights` have an entry for every row of the inputs."""
+    """What one network is to be trained on. `targets` and `weights` have an entry for every row of the inputs."""
 
     network: NetworkSettings
     classes: int
@@ -39,14 +39,17 @@ class FoldJob:
 
 @dataclass(slots=True)
 class History:
-    """A value for each finished epoch. The validation loss is measured only where it decides when to stop."""
+    """The losses of each finished epoch. The validation loss is measured only where it decides when to stop."""
 
     training_loss: list[float] = field(default_factory=list)
     validation_loss: list[float] = field(default_factory=list)
 
 
 class FoldTrainer:
-    """All that is random in an epoch follows from the seed and the epoch's number, so a resumed run is the same run."""
+    """Trains one network, an epoch at a time.
+
+    All that is random in an epoch follows from the seed and the epoch's number, so a resumed run is the same run.
+    """
 
     def __init__(self, job: FoldJob, inputs: DeviceInputs) -> None:
         self.job, self.inputs, self.history = job, inputs, History()
@@ -85,7 +88,11 @@ class FoldTrainer:
     @property
     def is_finished(self) -> bool:
         schedule, losses = self.job.schedule, self.history.validation_loss
-        has_stalled = bool(losses) and len(losses) - 1 - int(np.argmin(losses)) >= schedule.patience
+        has_stalled = (
+            schedule.patience is not None
+            and bool(losses)
+            and len(losses) - 1 - int(np.argmin(losses)) >= schedule.patience
+        )
         return has_stalled or len(self.history.training_loss) >= schedule.epochs
 
     def run_epoch(self) -> None:
@@ -131,7 +138,7 @@ class FoldTrainer:
         return safetensors.torch.save(tensors | {"history": torch.tensor(list(losses.encode()), dtype=torch.uint8)})
 
     def resume(self, checkpoint: bytes) -> None:
-        """In place, since a captured graph holds the tensors' addresses."""
+        """Load a checkpoint in place, since a captured graph holds the tensors' addresses."""
         stored = safetensors.torch.load(checkpoint)
         self.history = History(*json.loads(stored["history"].numpy().tobytes()))
         with torch.no_grad():
@@ -178,7 +185,7 @@ class FoldTrainer:
         self.loss_sum += loss.detach()
 
     def _validation_loss(self) -> float:
-        """With the classes balanced, as they are in training."""
+        """The loss on the validation rows, with the classes balanced, as they are in training."""
         rows = self.job.validation_rows
         targets = self.job.targets[rows]
         losses = nn.functional.cross_entropy(self.validation_logits().cpu(), torch.tensor(targets), reduction="none")

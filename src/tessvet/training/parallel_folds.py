@@ -12,14 +12,16 @@ from tessvet.training.fold import FoldJob, FoldTrainer
 
 
 def make_trainers(jobs: Sequence[FoldJob], inputs: NetworkInputs) -> list[FoldTrainer]:
-    """Dealt round all CUDA devices, or else on the CPU."""
+    """Make a trainer for each job, spread over all CUDA devices, or else on the CPU."""
     devices = [f"cuda:{index}" for index in range(torch.cuda.device_count())][: len(jobs)] or ["cpu"]
     copies = [DeviceInputs(*(torch.from_numpy(array).to(device) for array in inputs)) for device in devices]
     return [FoldTrainer(job, copies[index % len(copies)]) for index, job in enumerate(jobs)]
 
 
 def train_in_parallel(trainers: Sequence[FoldTrainer], *, cores: int, after_epoch: Callable[[int], None]) -> None:
-    """`after_epoch` gets a trainer's index, in the calling thread, while that trainer rests.
+    """Train all folds to their end.
+
+    `after_epoch` gets a trainer's index, in the calling thread, while that trainer rests.
 
     On a GPU each fold has a stream, and its thread only queues work.
     """

@@ -8,7 +8,10 @@ from tessvet.views.recipe import VIEW_RECIPES, ViewRecipe
 
 @dataclass(frozen=True, slots=True)
 class Augmentation:
-    """`blanks` gives groups of inputs that users' files often lack, and the share of the rows that lose each."""
+    """How training rows are varied (Osborn et al. 2020, section 3.4).
+
+    `blanks` gives groups of inputs that users' files often lack, and the share of the rows that lose each.
+    """
 
     noise: bool = True
     max_shift_bins: int = 5
@@ -18,7 +21,9 @@ class Augmentation:
 
 @dataclass(frozen=True, slots=True)
 class Schedule:
-    """With `patience`, the rate is constant, training stops that many epochs after the lowest validation loss, and
+    """How long and how fast a network is trained.
+
+    With `patience`, the rate is constant, training stops that many epochs after the lowest validation loss, and
     that epoch's weights are kept. Without, the rate follows a cosine over all epochs, and validation decides nothing.
     """
 
@@ -26,7 +31,7 @@ class Schedule:
     batch_size: int
     learning_rate: float
     binary_learning_rate: float | None = None
-    patience: int = 0
+    patience: int | None = None
     weight_decay: float = 0.0
     # A small set gives too few steps an epoch to learn anything, so its epochs pass over it more than once.
     min_steps_per_epoch: int = 1
@@ -35,7 +40,9 @@ class Schedule:
 
 @dataclass(frozen=True, slots=True)
 class Preset:
-    """`like_the_paper` holds a tenth of the stars out as a test set, cuts TCEs with gaps from training, and leaves
+    """A named choice of views, network, schedule, folds and class counts.
+
+    `like_the_paper` holds a tenth of the stars out as a test set, cuts TCEs with gaps from training, and leaves
     the scores uncalibrated. Otherwise trees are trained too, where there are labelled tables.
     """
 

@@ -10,15 +10,16 @@ STARS_PER_TEST_STAR = 10
 
 
 def is_test_star(stars: IntArray) -> BoolArray:
-    """By a hash of its own, so that a star stays in the test set whatever the seed, the folds and the other stars."""
+    """Which stars are in the test set: a tenth, by a hash, so the same whatever the seed, folds and other stars."""
     return np.array([zlib.crc32(b"test%d" % star) % STARS_PER_TEST_STAR == 0 for star in stars.tolist()], bool)
 
 
 def balanced_batches(
     rows: IntArray, targets: IntArray, *, steps: int, batch_size: int, random: np.random.Generator
 ) -> IntArray:
-    """(steps, batch_size) of `rows`. Each batch has the classes present in equal numbers, to within one row.
+    """Draw class-balanced batches of `rows` (Osborn et al. 2020, section 3.2): (steps, batch_size).
 
+    Each batch has the classes present in equal numbers, to within one row.
     A class goes through all its rows before it repeats any.
     """
     classes = np.unique(targets[rows])

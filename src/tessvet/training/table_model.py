@@ -7,20 +7,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tessvet.core.arrays import BoolArray, FloatArray
-from tessvet.core.vocabulary import PLANET_LABELS
+from tessvet.core.vocabulary import PLANET_LABELS, Label
 from tessvet.errors import TessvetError
-from tessvet.models.table.features import FEATURE_NAMES, FEATURE_NEEDS, Needs
 from tessvet.models.table.forest import Forest
 from tessvet.models.table.mlp import TableNetworks, quantile_knots, scaled_inputs
-from tessvet.models.table.model import Trees, topic_matrix
+from tessvet.models.table.model import Trees, groups_of
+from tessvet.views.table_features import FEATURE_NAMES, FEATURE_NEEDS, Needs
 
 if TYPE_CHECKING:
     from lightgbm import Booster
 
 # Candidates and false positives are few, and the boundary runs between them.
-LABEL_WEIGHTS = {"planet": 1.0, "candidate": 3.0, "false_positive": 2.0, "binary": 1.5, "noise": 1.0}
+LABEL_WEIGHTS: dict[str, float] = {
+    Label.PLANET: 1.0,
+    Label.CANDIDATE: 3.0,
+    Label.FALSE_POSITIVE: 2.0,
+    Label.BINARY: 1.5,
+    Label.NOISE: 1.0,
+}
 TREE_COUNT = 500
-SETTINGS: dict[str, Any] = {
+LightGbmSettings = dict[str, Any]
+SETTINGS: LightGbmSettings = {
     "objective": "binary",
     "learning_rate": 0.04,
     "num_leaves": 40,
@@ -82,7 +89,7 @@ def train_member(features: FloatArray, labels: NDArray[np.str_], weights: FloatA
 
 
 def _fit(
-    inputs: FloatArray, positive: BoolArray, weights: FloatArray, settings: dict[str, Any], tree_count: int
+    inputs: FloatArray, positive: BoolArray, weights: FloatArray, settings: LightGbmSettings, tree_count: int
 ) -> "Booster":
     import lightgbm
 
@@ -98,7 +105,7 @@ def _fit_networks(
     knots = quantile_knots(features)
     # A second thread only waits on matrices this small, and on a busy machine it waits twenty times the work.
     with threadpool_limits(1):
-        inputs = scaled_inputs(features, knots, topic_matrix(FEATURE_NAMES)).astype(np.float32)
+        inputs = scaled_inputs(features, knots, groups_of(FEATURE_NAMES)[1]).astype(np.float32)
         networks = [_fit_network(inputs, positive, weights, random) for _ in range(NETWORK_COUNT)]
     arrays = [np.stack(same) for same in zip(*networks, strict=True)]
     count = len(arrays) // 2

@@ -1,7 +1,11 @@
-"""The kinds of views. A model stores the one that it was trained on."""
+"""View recipes: which inputs a table of views holds, by name. A model stores the recipe that it was trained on."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
+
+from tessvet.views import format_1
+from tessvet.views.table_features import FEATURE_NAMES
 
 BASIC_VIEWS = ("global_flux", "local_flux", "global_centroid", "local_centroid")
 ADDED_VIEWS = (
@@ -9,13 +13,14 @@ ADDED_VIEWS = (
     *("local_scatter", "local_gaps", "local_odd", "local_even", "local_secondary", "local_opposite"),
     *("local_best_transit", "local_other_transits"),
 )
+# Osborn et al. 2020, section 2.3.
 PAPER_SCALARS = (
     *("period_days", "duration_hours", "a_over_rstar", "transit_count", "snr", "depth_ppm", "ingress_hours"),
     *("radius_ratio", "impact", "log_mes_over_expected", "log_radius_over_13_earths", "log_duration_over_expected"),
     *("tess_mag", "star_radius_rsun", "proper_motion_mas_yr", "logg", "metallicity", "teff_k"),
 )
-# Each with the words in which a score's reasons name it. Stored views hold these in order, so only append.
-COMPACT_SCALAR_TOPICS = {
+# By feature group, which is how a score's reasons name them. A new scalar may go anywhere.
+COMPACT_SCALAR_GROUPS = {
     "period": ("log_period", "log_duration", "log_duty_cycle"),
     "depth": ("log_depth",),
     "signal strength": ("mes", "mes_over_folded_noise", "log_red_noise", "log_cutoff", "brightening_mes"),
@@ -33,24 +38,33 @@ COMPACT_SCALAR_TOPICS = {
     "centroid shift": ("centroid_sigma", "log_offset", "log_offset_err", "offset_at_least"),
     "planet radius and host star": ("log_planet_radius", "log_star_radius", "log_teff", "log_duration_over_expected"),
 }
-COMPACT_SCALARS = tuple(name for names in COMPACT_SCALAR_TOPICS.values() for name in names)
+COMPACT_SCALARS = tuple(name for names in COMPACT_SCALAR_GROUPS.values() for name in names)
 
 
 @dataclass(frozen=True, slots=True)
 class ViewRecipe:
-    """`paper` takes DV's flux and fit where there are any. `compact` always starts from PDC flux and fits it itself."""
+    """How a TCE's model inputs are made, and their names.
+
+    `paper` (Osborn et al. 2020, section 2.2) takes DV's flux and fit where there are any. `compact` always starts from
+    PDC flux and fits it itself. `scalars` and `table_features` name the values in those columns, in order.
+    """
 
     kind: Literal["paper", "compact"]
     global_bins: int
     local_bins: int
+    views: tuple[str, ...]
+    scalars: tuple[str, ...]
+    table_features: tuple[str, ...] = FEATURE_NAMES
 
-    @property
-    def views(self) -> tuple[str, ...]:
-        return BASIC_VIEWS if self.kind == "paper" else BASIC_VIEWS + ADDED_VIEWS
-
-    @property
-    def scalars(self) -> tuple[str, ...]:
-        return PAPER_SCALARS if self.kind == "paper" else COMPACT_SCALARS
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any], format_version: int) -> "ViewRecipe":
+        """Read the recipe of a stored model or table of views. Format 1 stored no names, and gets them here."""
+        kind = stored["kind"]
+        if format_version == 1:
+            names = [format_1.VIEWS[kind], format_1.SCALARS[kind], format_1.TABLE_FEATURES]
+        else:
+            names = [tuple(stored[key]) for key in ("views", "scalars", "table_features")]
+        return cls(kind, stored["global_bins"], stored["local_bins"], *names)
 
     @property
     def name(self) -> str:
@@ -59,9 +73,17 @@ class ViewRecipe:
     def bins(self, view: str) -> int:
         return self.global_bins if view.startswith("global") else self.local_bins
 
+    def lacks(self, other: "ViewRecipe") -> list[str]:
+        """The views and scalars of another recipe that this one does not make."""
+        return [name for name in (*other.views, *other.scalars) if name not in (*self.views, *self.scalars)]
+
+    def supplies(self, other: "ViewRecipe") -> bool:
+        """Whether views of this recipe can stand in for those of another."""
+        return self.name == other.name and not self.lacks(other)
+
 
 VIEW_RECIPES = {
-    "paper": ViewRecipe("paper", 1001, 101),
-    "paper-2001": ViewRecipe("paper", 2001, 201),
-    "default": ViewRecipe("compact", 201, 61),
+    "paper": ViewRecipe("paper", 1001, 101, BASIC_VIEWS, PAPER_SCALARS),
+    "paper-2001": ViewRecipe("paper", 2001, 201, BASIC_VIEWS, PAPER_SCALARS),
+    "default": ViewRecipe("compact", 201, 61, BASIC_VIEWS + ADDED_VIEWS, COMPACT_SCALARS),
 }

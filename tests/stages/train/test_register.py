@@ -13,6 +13,7 @@ from tessvet.stages.model_store import open_model, pin_model
 from tessvet.stages.train.evaluate import evaluate_training
 from tessvet.stages.train.register import register_first_champion, register_training
 from tessvet.stages.train.steps import train_all
+from tessvet.training.settings import TrainingSettings
 from tests.fixtures import simulated_sector
 
 
@@ -38,16 +39,16 @@ def trained(simulated_views, store, tmp_path):
             )
         folder = tmp_path / f"{real}-{shuffled}"
         storage.write_table(str(folder / "views-000.parquet"), views)
-        return train_all(store, [str(folder)], folds=2, epochs=3, seed=seed)
+        return train_all(store, [str(folder)], TrainingSettings(folds=2, epochs=3, seed=seed))
 
     return train
 
 
 def test_a_run_has_a_child_for_each_fold_and_registers_once(trained, store):
     work = trained(real=False)
-    metrics = evaluate_training(work)["metrics"]
+    metrics = evaluate_training(work).result.metrics
     first, again = register_training(work, name="once"), register_training(work, name="once")
-    assert (first["alias"], first["uri"], again["uri"]) == ("champion", "models:/once/1", "models:/once/1")
+    assert (first.alias, first.uri, again.uri) == ("champion", "models:/once/1", "models:/once/1")
     client = Registry(store).client
     parent = client.get_run(client.get_model_version("once", "1").run_id)
     children = client.search_runs([parent.info.experiment_id], f"tags.mlflow.parentRunId = '{parent.info.run_id}'")
@@ -59,26 +60,28 @@ def test_a_run_has_a_child_for_each_fold_and_registers_once(trained, store):
         file.path for file in client.list_artifacts(parent.info.run_id, "evaluation")
     ]
     second = register_training(trained(real=False, seed=1), name="once")
-    assert (second["alias"], "too few" in second["reason"]) == ("challenger", True)
+    assert (second.alias, "too few" in second.reason) == ("challenger", True)
 
 
 def test_only_a_model_that_is_no_worse_on_real_stars_becomes_champion(trained, store):
     poor, good = trained(real=True, shuffled=True), trained(real=True)
-    assert register_training(poor, name="contest")["alias"] == "champion"
-    assert register_training(good, name="contest")["alias"] == "champion"
+    assert register_training(poor, name="contest").alias == "champion"
+    assert register_training(good, name="contest").alias == "champion"
     simulated = register_training(trained(real=False), name="contest")
-    assert (simulated["alias"], "simulations alone" in simulated["reason"]) == ("challenger", True)
+    assert (simulated.alias, "simulations alone" in simulated.reason) == ("challenger", True)
     assert pin_model("models:/contest@champion", store) == "models:/contest/2"
 
-    untrained = train_all(store, storage.read_json(f"{good}/request.json")["inputs"], folds=2, epochs=1)
+    untrained = train_all(
+        store, storage.read_json(f"{good}/request.json")["inputs"], TrainingSettings(folds=2, epochs=1)
+    )
     worse = register_training(untrained, name="contest")
-    assert (worse["alias"], "average precision" in worse["reason"]) == ("challenger", True)
+    assert (worse.alias, "average precision" in worse.reason) == ("challenger", True)
 
 
 def test_the_pulled_model_gives_the_scores_of_classify_for_each_kind_of_evidence(store, tmp_path, monkeypatch):
     rows = simulated_sector(tmp_path / "sector", stars=3, flight=True)
-    uri = register_first_champion(store)["uri"]
-    assert register_first_champion(store)["reason"] == "there is a champion already"
+    uri = register_first_champion(store).uri
+    assert register_first_champion(store).reason == "there is a champion already"
     monkeypatch.setenv("MLFLOW_TRACKING_URI", Registry(store).uri)
     pulled = mlflow.pyfunc.load_model("models:/tessvet@champion")
     assert "p_planet" in pulled.metadata.get_output_schema().input_names()

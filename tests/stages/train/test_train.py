@@ -9,12 +9,14 @@ import pytest
 
 from tessvet import storage
 from tessvet.errors import TessvetError, UsageError
+from tessvet.models.description import Average, NearMisses
 from tessvet.stages.model_store import open_model
 from tessvet.stages.train import fit
 from tessvet.stages.train import steps as train
 from tessvet.stages.train.ablate import ablate
 from tessvet.stages.train.evaluate import evaluate_model, evaluate_training
 from tessvet.stages.train.request import Roles, TrainingRun
+from tessvet.training.settings import TrainingSettings
 from tests.fixtures import simulated_sector
 
 PLANET_AP = "simulated/3-class/planet_ap"
@@ -39,23 +41,25 @@ def stored(table, folder, **columns):
 
 def test_true_labels_are_learnt_and_shuffled_labels_give_chance(views, evaluation, tmp_path):
     shuffled = np.random.default_rng(0).permutation(views["label"].to_pylist())
-    work = train.train_all(str(tmp_path / "store"), stored(views, tmp_path / "in", label=shuffled), folds=2, epochs=4)
+    work = train.train_all(
+        str(tmp_path / "store"), stored(views, tmp_path / "in", label=shuffled), TrainingSettings(folds=2, epochs=4)
+    )
     chance = (shuffled == "planet").mean()
-    assert evaluate_training(work)["metrics"][PLANET_AP] == pytest.approx(chance, abs=0.1)
-    assert evaluation["metrics"][PLANET_AP] > chance + 0.35
+    assert evaluate_training(work).result.metrics[PLANET_AP] == pytest.approx(chance, abs=0.1)
+    assert evaluation.result.metrics[PLANET_AP] > chance + 0.35
 
 
 def test_the_evaluation_has_its_tables_and_figures(evaluation, views):
-    folder = Path(evaluation["report"]).parent
+    folder = Path(evaluation.report).parent
     figures = {"simulated-confusion-3", "simulated-mes-3", "simulated-roc", "reliability", "injected", "gallery"}
     assert {path.stem for path in folder.glob("*.png")} == figures
-    assert Path(evaluation["report"]).read_text().count("<img") == len(figures)
+    assert Path(evaluation.report).read_text().count("<img") == len(figures)
     planet = next(csv.DictReader((folder / "simulated.csv").read_text().splitlines()))
-    matrix = np.array(evaluation["confusion"]["matrix"])
+    matrix = np.array(evaluation.result.confusion.matrix)
     assert matrix[0].sum() == int(planet["TCEs"]) == views["label"].to_pylist().count("planet")
     assert float(planet["precision"]) == pytest.approx(matrix[0, 0] / matrix[:, 0].sum())
     assert float(planet["AP low"]) < float(planet["AP"]) < float(planet["AP high"])
-    assert evaluation["roc"]["tpr"][-1] == 1
+    assert evaluation.result.roc.tpr[-1] == 1
 
 
 def test_evaluating_later_gives_the_same_figures_and_spares_other_files(
@@ -64,7 +68,7 @@ def test_evaluating_later_gives_the_same_figures_and_spares_other_files(
     def evaluate():
         return evaluate_model([str(simulated_views)], str(tmp_path), model=tiny_model, store="", log=False)
 
-    assert evaluate()["metrics"] == pytest.approx(evaluation["metrics"])
+    assert evaluate().result.metrics == pytest.approx(evaluation.result.metrics)
     (tmp_path / "notes.txt").write_text("mine")
     with pytest.raises(TessvetError, match="not an evaluation's"):
         evaluate()
@@ -80,10 +84,10 @@ def test_a_killed_run_resumes_and_gives_the_same_members(simulated_views, tiny_m
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(storage, "write_bytes", die_after_a_checkpoint)
-        train.train_all(str(tmp_path), [str(simulated_views)], folds=2, epochs=4)
+        train.train_all(str(tmp_path), [str(simulated_views)], TrainingSettings(folds=2, epochs=4))
     assert not list(tmp_path.rglob("model.json"))
     with caplog.at_level("INFO", "tessvet"):
-        work = train.train_all(str(tmp_path), [str(simulated_views)], folds=2, epochs=4)
+        work = train.train_all(str(tmp_path), [str(simulated_views)], TrainingSettings(folds=2, epochs=4))
     assert "resuming after epoch 1" in caplog.text
     assert open_model(train.build_model(work), "").description.members == open_model(tiny_model, "").description.members
 
@@ -91,8 +95,8 @@ def test_a_killed_run_resumes_and_gives_the_same_members(simulated_views, tiny_m
 def test_the_papers_three_models_hold_out_a_test_set_by_host(simulated_views, tmp_path):
     table = pq.read_table(simulated_views / "views-paper.parquet")
     inputs = stored(table, tmp_path / "in", host_tic_id=1 + np.arange(len(table)) % 40)
-    settings = {"preset": "xs", "classes": (2, 3, 4), "folds": 2, "epochs": 1, "average": "median"}
-    run = TrainingRun.load(train.train_all(str(tmp_path / "store"), inputs, **settings))
+    settings = {"preset": "xs", "classes": (2, 3, 4), "folds": 2, "epochs": 1, "average": Average.MEDIAN}
+    run = TrainingRun.load(train.train_all(str(tmp_path / "store"), inputs, TrainingSettings(**settings)))
     examples = run.examples()
     roles, hosts = Roles.of(examples, run.preset, 1), examples.values("host_tic_id", 0)
     assert roles.test.any()
@@ -101,8 +105,8 @@ def test_the_papers_three_models_hold_out_a_test_set_by_host(simulated_views, tm
         sides = [set(hosts[rows]) for rows in (job.training_rows, job.validation_rows, roles.test)]
         assert sum(map(len, sides)) == len(set.union(*sides)) == 40
     result = evaluate_training(run.work)
-    assert {f"simulated-test/{count}-class/micro_ap" for count in (2, 3, 4)} <= result["metrics"].keys()
-    assert "across models" in Path(result["report"]).read_text()
+    assert {f"simulated-test/{count}-class/micro_ap" for count in (2, 3, 4)} <= result.result.metrics.keys()
+    assert "across models" in Path(result.report).read_text()
 
 
 def test_real_sectors_take_labels_from_a_list_and_the_user_overrules_it(tmp_path):
@@ -114,8 +118,8 @@ def test_real_sectors_take_labels_from_a_list_and_the_user_overrules_it(tmp_path
     ]
     (tmp_path / "toi.csv").write_text(header + "".join(lines))
     (tmp_path / "mine.csv").write_text(f"tce_id,label\n{rows[2]['tce_id']},binary\n")
-    sources = {"known": [str(tmp_path / "toi.csv")], "labels": [str(tmp_path / "mine.csv")]}
-    work = train.begin_training(str(tmp_path / "store"), [str(tmp_path / "sector")], **sources)["work"]
+    sources = {"known": (str(tmp_path / "toi.csv"),), "labels": (str(tmp_path / "mine.csv"),)}
+    work = train.begin_training(str(tmp_path / "store"), [str(tmp_path / "sector")], TrainingSettings(**sources)).work
     train.training_views_shard(work, 0)
     with pytest.raises(TessvetError, match="too few labelled examples: 2 planets"):
         train.assemble_examples(work)
@@ -129,22 +133,29 @@ def test_real_sectors_take_labels_from_a_list_and_the_user_overrules_it(tmp_path
 @pytest.mark.parametrize(("choice", "label"), [("noise", "noise"), ("count", "planet"), ("leave_out", "unclear")])
 def test_near_misses(views, tmp_path, choice, label):
     near = {"label": ["noise", *views["label"].to_pylist()[1:]], "near_miss_of": ["planet"] + [None] * (len(views) - 1)}
-    work = train.begin_training(str(tmp_path / "store"), stored(views, tmp_path / "in", **near), near_misses=choice)[
-        "work"
-    ]
+    work = train.begin_training(
+        str(tmp_path / "store"),
+        stored(views, tmp_path / "in", **near),
+        TrainingSettings(near_misses=NearMisses(choice)),
+    ).work
     train.training_views_shard(work, 0)
     train.assemble_examples(work)
     assert TrainingRun.load(work).examples().values("label", "")[0] == label
 
 
 def test_ablations_compare_each_variant_with_the_whole(simulated_views, tmp_path):
-    rows = ablate(str(tmp_path / "store"), [str(simulated_views)], str(tmp_path / "a.csv"), folds=2, epochs=1)
-    found = {row["variant"]: row for row in rows}
+    rows = ablate(
+        str(tmp_path / "store"),
+        [str(simulated_views)],
+        str(tmp_path / "a.csv"),
+        TrainingSettings(preset="xs", folds=2, epochs=1),
+    )
+    found = {row.variant: row for row in rows}
     assert list(found)[:4] == ["all", "no noise", "no shift", "no mirror"]
-    assert len({row["planet_ap"] for row in rows}) == len(rows) == 8
+    assert len({row.planet_ap for row in rows}) == len(rows) == 8
     alone = found["scalars alone"]
-    assert alone["change"] == pytest.approx(alone["planet_ap"] - found["all"]["planet_ap"])
-    assert alone["change_low"] < alone["change"] < alone["change_high"]
+    assert alone.change == pytest.approx(alone.planet_ap - found["all"].planet_ap)
+    assert alone.change_low < alone.change < alone.change_high
 
 
 def test_a_model_holds_no_path_of_the_machine_that_made_it(tiny_model, simulated_views):
@@ -156,5 +167,5 @@ def test_a_model_holds_no_path_of_the_machine_that_made_it(tiny_model, simulated
 @pytest.mark.parametrize("settings", [{"preset": "big"}, {"folds": 1}, {"classes": [5]}, {"candidate_weight": 2}])
 def test_wrong_settings_are_refused_before_any_work(simulated_views, tmp_path, settings):
     with pytest.raises(UsageError, match="must be"):
-        train.begin_training(str(tmp_path), [str(simulated_views)], **settings)
+        train.begin_training(str(tmp_path), [str(simulated_views)], TrainingSettings(**settings))
     assert not list(tmp_path.iterdir())

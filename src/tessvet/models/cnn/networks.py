@@ -14,7 +14,7 @@ MAX_SCALED_SCALAR = 5.0
 
 
 class Network(nn.Module):
-    """Two convolutional towers and the scalars, joined in a head."""
+    """Two convolutional towers and the scalars, joined in a head (Osborn et al. 2020, section 3.1)."""
 
     scalar_centres: Tensor
     scalar_scales: Tensor
@@ -57,7 +57,7 @@ class Network(nn.Module):
                 self.scalar_scales[index] = ((high - low) / 2.56 if robust else values.std()) or 1.0
 
     def scaled(self, scalars: Tensor) -> Tensor:
-        """A missing value becomes 0. The compact network is also told which ones were missing."""
+        """Scale the scalars. A missing one becomes 0. The compact network is also told which ones were missing."""
         values = torch.nan_to_num((scalars - self.scalar_centres) / self.scalar_scales, nan=0.0)
         if self.settings.architecture != "compact":
             return values
@@ -74,7 +74,7 @@ class Network(nn.Module):
 
 
 class _Flatten(nn.Module):
-    """In memory order, so that nothing is copied."""
+    """Flatten a tower's output in memory order, so that nothing is copied."""
 
     def forward(self, features: Tensor) -> Tensor:
         return features.permute(0, 2, 3, 1).flatten(1)
@@ -86,7 +86,7 @@ class _MaxOverBins(nn.Module):
 
 
 def _tower(settings: NetworkSettings, scope: str, channels: int, bins: int) -> tuple[nn.Sequential, int]:
-    """The layers, and the number of features that they give."""
+    """Build a tower: its layers, and the number of features that they give."""
     layers: list[nn.Module] = []
     is_global = scope == "global"
     if settings.architecture == "paper":

@@ -15,7 +15,7 @@ ROWS_PER_BATCH = 256
 
 
 def network_to_bytes(network: Network) -> bytes:
-    """Weights in half precision. The scalars' centres and scales keep theirs."""
+    """Store a network with its weights in half precision. The scalars' centres and scales keep theirs."""
     tensors = {name: value.detach().half() for name, value in network.named_parameters()}
     tensors |= dict(network.named_buffers())
     return safetensors.torch.save({name: value.cpu().contiguous() for name, value in tensors.items()})
@@ -32,7 +32,7 @@ def network_from_bytes(data: bytes, settings: NetworkSettings, classes: int) -> 
 
 
 def predict(network: Network, inputs: NetworkInputs, *, explain: bool) -> tuple[FloatArray, FloatArray]:
-    """Logits (rows, classes), and how far each input moved the log odds of a planet.
+    """Run a network. Returns logits (rows, classes), and how far each input moved the log odds of a planet.
 
     The second is (rows, global views + local views + scalars): gradient times input, against a flat view and the
     median scalar. It is zero without `explain`.

@@ -9,7 +9,7 @@ import torch
 
 @contextmanager
 def torch_workers(networks: int, cores: int) -> Iterator[ThreadPoolExecutor]:
-    """They share `cores`, whatever torch has counted on the host. The caller's own setting is put back."""
+    """A pool of threads that share `cores`, whatever torch has counted. Torch's own setting is put back after."""
     workers, threads_before = max(min(networks, cores), 1), torch.get_num_threads()
     pool = ThreadPoolExecutor(workers, initializer=_prepare_thread, initargs=(cores // workers,))
     try:

@@ -14,7 +14,7 @@ _MISSING_GOES_LEFT, _KNOWS_MISSING = 2, 8
 
 
 class Forest:
-    """Nodes are numbered through all trees: the splits, then the leaves. A leaf is its own child."""
+    """Parsed trees. Nodes are numbered through all of them: the splits, then the leaves. A leaf is its own child."""
 
     def __init__(self, text: str) -> None:
         def words(key: str) -> list[str]:
@@ -51,16 +51,16 @@ class Forest:
         splits = self._columns, self._thresholds, self._children
         return _sum_leaves(values, self._roots, *splits, len(self._levels), node_table)
 
-    def node_table(self, topics: FloatArray) -> FloatArray:
-        """For each node its value, then each topic's share of the way there from the root's value.
+    def node_table(self, groups: FloatArray) -> FloatArray:
+        """For each node its value, then each feature group's share of the way there from the root's value.
 
-        `topics` is (features, topics). Each split changes the expected value, and the change goes to its feature.
+        `groups` is (features, groups). Each split changes the expected value, and the change goes to its feature.
         """
-        shares = np.zeros((len(self._values), topics.shape[1]))
+        shares = np.zeros((len(self._values), groups.shape[1]))
         for splits in self._levels:
             for children in self._children[splits].T:
                 change = self._values[children] - self._values[splits]
-                shares[children] = shares[splits] + change[:, None] * topics[self._features[splits]]
+                shares[children] = shares[splits] + change[:, None] * groups[self._features[splits]]
         return np.column_stack([self._values, shares])
 
     def _splits_by_level(self) -> list[IntArray]:
@@ -81,7 +81,7 @@ def _sum_leaves(
     depth: int,
     node_table: FloatArray,
 ) -> FloatArray:
-    """A batch of rows goes down one tree a level at a time, so that no step waits for another or has to branch."""
+    """Walk a batch of rows down each tree a level at a time, so that no step waits for another or branches."""
     totals = np.zeros((len(values), node_table.shape[1]))
     nodes = np.empty(ROWS_PER_BATCH, np.int64)
     for start in range(0, len(values), ROWS_PER_BATCH):

@@ -19,17 +19,17 @@ def quantile_knots(features: FloatArray) -> FloatArray:
     return np.nanquantile(filled, np.linspace(0, 1, KNOT_COUNT), axis=0).T
 
 
-def scaled_inputs(features: FloatArray, knots: FloatArray, topics: FloatArray) -> FloatArray:
-    """Each feature's rank as a normal score, with 0 if it is missing, then the share of each topic that is missing.
+def scaled_inputs(features: FloatArray, knots: FloatArray, groups: FloatArray) -> FloatArray:
+    """Scale features for the networks: ranks as normal scores (0 if missing), then each group's missing share.
 
-    `topics` is (features, topics), with a 1 in each row. Values beyond the knots count as the outermost knot.
+    `groups` is (features, groups), with a 1 in each row. Values beyond the knots count as the outermost knot.
     """
     # Interpolating from both ends puts a value that fills several knots at their middle.
     scores = [
         (np.interp(values, at, KNOT_SCORES) - np.interp(-values, -at[::-1], KNOT_SCORES)) / 2
         for values, at in zip(features.T, knots, strict=True)
     ]
-    missing_shares = np.isnan(features) @ topics / np.maximum(topics.sum(axis=0), 1)
+    missing_shares = np.isnan(features) @ groups / np.maximum(groups.sum(axis=0), 1)
     return np.hstack([np.nan_to_num(np.transpose(scores)), missing_shares])
 
 
@@ -51,12 +51,12 @@ class TableNetworks:
         count = sum(name.startswith("weights.") for name in arrays)
         return cls(arrays["knots"], tuple((arrays[f"weights.{i}"], arrays[f"biases.{i}"]) for i in range(count)))
 
-    def explain(self, features: FloatArray, topics: FloatArray) -> tuple[FloatArray, FloatArray]:
-        """The mean logit, and each topic's share of its distance from that of a row of medians.
+    def explain(self, features: FloatArray, groups: FloatArray) -> tuple[FloatArray, FloatArray]:
+        """The mean logit, and each feature group's share of its distance from that of a row of medians.
 
         Each ReLU is replaced by the straight line through its two values, so the shares add up exactly.
         """
-        inputs = scaled_inputs(features, self.knots, topics)
+        inputs = scaled_inputs(features, self.knots, groups)
         values, medians, slopes = inputs, np.zeros((1, inputs.shape[1])), []
         for weights, biases in self.layers[:-1]:
             before, medians_before = values @ weights + biases, medians @ weights + biases
@@ -67,4 +67,4 @@ class TableNetworks:
         logits, effect = (values @ weights + biases)[..., 0], weights.mT
         for (weights, _), slope in zip(self.layers[-2::-1], slopes[::-1], strict=True):
             effect = (effect * slope) @ weights.mT
-        return logits.mean(axis=0), (effect.mean(axis=0) * inputs) @ np.vstack([topics, np.eye(topics.shape[1])])
+        return logits.mean(axis=0), (effect.mean(axis=0) * inputs) @ np.vstack([groups, np.eye(groups.shape[1])])

@@ -7,28 +7,32 @@ import safetensors.numpy
 
 from tessvet.core.arrays import FloatArray
 from tessvet.errors import TessvetError
-from tessvet.models.table.features import FEATURE_NAMES, FEATURE_TOPICS
+from tessvet.models.reasons import group_matrix
 from tessvet.models.table.forest import Forest
 from tessvet.models.table.mlp import TableNetworks
+from tessvet.views.table_features import FEATURE_NAMES, GROUP_OF_FEATURE
 
-TOPICS: tuple[str, ...] = tuple(dict.fromkeys(FEATURE_TOPICS.values()))
 
+def groups_of(feature_names: tuple[str, ...]) -> tuple[tuple[str, ...], FloatArray]:
+    """The feature groups that these features are in, and their `group_matrix`.
 
-def topic_matrix(feature_names: tuple[str, ...]) -> FloatArray:
-    """(len(feature_names), len(TOPICS)), with a 1 at each feature's topic."""
-    return np.eye(len(TOPICS))[[TOPICS.index(FEATURE_TOPICS[name]) for name in feature_names]]
+    Other groups are left out, so that one added later does not change the inputs of a stored model's networks.
+    """
+    of_features = [GROUP_OF_FEATURE[name] for name in feature_names]
+    groups = tuple(dict.fromkeys(of_features))
+    return groups, group_matrix(of_features, groups)
 
 
 class Trees:
-    """`features` is always (rows, len(FEATURE_NAMES)), from `table_features`."""
+    """Boosted trees and small networks that score a TCE from the table features in `feature_names`."""
 
     def __init__(self, forest: Forest, networks: TableNetworks) -> None:
         if unknown := [name for name in forest.feature_names if name not in FEATURE_NAMES]:
             raise TessvetError(f"the table model needs {', '.join(unknown)}, which this version lacks; upgrade tessvet")
         self.forest, self.networks = forest, networks
-        self._columns = [FEATURE_NAMES.index(name) for name in forest.feature_names]
-        self._topics = topic_matrix(forest.feature_names)
-        self._node_table = forest.node_table(self._topics)
+        self.feature_names = forest.feature_names
+        self.groups, self._group_matrix = groups_of(forest.feature_names)
+        self._node_table = forest.node_table(self._group_matrix)
 
     def to_bytes(self) -> bytes:
         """Compressed safetensors: the networks, and under `trees` the bytes of LightGBM's text."""
@@ -44,11 +48,11 @@ class Trees:
             raise TessvetError(f"the table model is damaged: {error}") from None
 
     def explain(self, features: FloatArray) -> tuple[FloatArray, FloatArray]:
-        """The log odds of a planet or candidate before calibration, and how far each of TOPICS moved them.
+        """The log odds of a planet or candidate before calibration, and how far each of `groups` moved them.
 
-        A row of the second sums to its log odds less one constant.
+        `features` is (rows, len(feature_names)). A row of the moves sums to its log odds less one constant.
         """
-        inputs = features[:, self._columns].astype(np.float32)
+        inputs = np.asfortranarray(features, np.float32)
         totals = self.forest.sums(inputs, self._node_table)
-        logits, moves = self.networks.explain(inputs, self._topics)
+        logits, moves = self.networks.explain(inputs, self._group_matrix)
         return (totals[:, 0] + logits) / 2, (totals[:, 1:] + moves) / 2

@@ -2,8 +2,8 @@
 
 import logging
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
 from itertools import compress
-from typing import Any
 
 import numpy as np
 
@@ -25,18 +25,27 @@ from tessvet.stages.train.steps import assemble_examples, begin_training, join_e
 from tessvet.training.ablations import variants
 from tessvet.training.parallel_folds import make_trainers, train_in_parallel
 from tessvet.training.presets import Preset
+from tessvet.training.settings import TrainingSettings
 
 log = logging.getLogger("tessvet")
 
 
-def ablate(store: str, inputs: Sequence[str], out: str, *, preset: str = "xs", **settings: Any) -> list[dict[str, Any]]:
-    """A row for each variant, also written to the CSV `out`. A rerun trains only the variants that are missing.
+@dataclass(frozen=True, slots=True)
+class Ablation:
+    """One variant's average precision, and its change from the whole preset's with a 95 % interval."""
 
-    Takes the settings of `begin_training`.
-    """
+    variant: str
+    planet_ap: float
+    change: float
+    change_low: float
+    change_high: float
+
+
+def ablate(store: str, inputs: Sequence[str], out: str, settings: TrainingSettings) -> list[Ablation]:
+    """Train and compare each variant of a preset, and write the CSV `out`. A rerun trains only the missing ones."""
     if storage.exists(out) and not storage.read_bytes(out).startswith(b'"variant","planet_ap"'):
         raise TessvetError(f"{out} is not a table of ablations; give another name")
-    run = TrainingRun.load(begin_training(store, inputs, preset=preset, **settings)["work"])
+    run = TrainingRun.load(begin_training(store, inputs, settings).work)
     training_views_shard(run.work, 0)
     assemble_examples(run.work)
     examples, scores = run.examples(), dict(_scores_of_variants(run))
@@ -51,9 +60,8 @@ def ablate(store: str, inputs: Sequence[str], out: str, *, preset: str = "xs", *
     whole, rows = next(iter(measures.values())), []
     for name, measure in measures.items():
         change = estimate(lambda counts, measure=measure: measure(counts) - whole(counts), stars)  # type: ignore[misc]
-        changes = dict(zip(("change", "change_low", "change_high"), change, strict=True))
-        rows.append({"variant": name, "planet_ap": measure(np.ones(len(stars))), **changes})
-    storage.write_bytes(out, csv_bytes(rows))
+        rows.append(Ablation(name, measure(np.ones(len(stars))), *change))
+    storage.write_bytes(out, csv_bytes([asdict(row) for row in rows]))
     return rows
 
 
@@ -84,10 +92,10 @@ def _examples(run: TrainingRun, preset: Preset) -> Examples | None:
 
 
 def _out_of_fold(examples: Examples, preset: Preset, run: TrainingRun) -> FloatArray:
-    """For every example; NaN for one that the cuts of training leave out."""
-    roles = Roles.of(examples, preset, run.request["candidate_weight"])
-    members = [Member(fold, preset.classes[0]) for fold in range(preset.folds)]
-    jobs = [fold_job(member, examples, preset, roles, run.request["seed"]) for member in members]
+    """Train a variant and score every example out of fold; NaN for one that the cuts of training leave out."""
+    roles = Roles.of(examples, preset, run.request.candidate_weight)
+    members = [Member.network(fold, preset.classes[0]) for fold in range(preset.folds)]
+    jobs = [fold_job(member, examples, preset, roles, run.request.seed) for member in members]
     trainers = make_trainers(jobs, examples.network_inputs(preset.network))
     train_in_parallel(trainers, cores=core_count(), after_epoch=lambda _: None)
     scores, with_views = np.full(len(examples.index), np.nan), np.flatnonzero(examples.values("has_views", False))

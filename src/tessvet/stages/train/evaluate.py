@@ -2,15 +2,16 @@
 
 import tempfile
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
-import safetensors.numpy
 from sklearn.metrics import roc_curve
 
 from tessvet import storage
 from tessvet.core.arrays import BoolArray
-from tessvet.errors import TessvetError, UsageError
+from tessvet.core.vocabulary import Label
+from tessvet.errors import TessvetError
 from tessvet.evaluation import figures
 from tessvet.evaluation.networks import class_shares, confusion, network_sections, roc_section
 from tessvet.evaluation.page import PAGE_FILE, evaluation_files
@@ -19,15 +20,17 @@ from tessvet.evaluation.real import gallery, real_sections
 from tessvet.evaluation.scored import Scored, Section
 from tessvet.labels.sources import LabelSources
 from tessvet.models.cnn.settings import CLASS_SETS
+from tessvet.models.description import NearMisses
 from tessvet.models.ensemble import Model
 from tessvet.models.scores import Outputs, score_table
 from tessvet.stages.classify.plan import make_plan, read_plan
 from tessvet.stages.classify.shards import shard_uri, write_shard
 from tessvet.stages.model_store import open_model
-from tessvet.stages.train.examples import NEAR_MISS_CHOICES, Examples, read_label_sources, stored_views, write_examples
-from tessvet.stages.train.outputs import outputs_of
+from tessvet.stages.train.examples import Examples, read_label_sources, stored_views, write_examples
+from tessvet.stages.train.outputs import load_outputs, outputs_of
 from tessvet.stages.train.request import Roles, TrainingRun
 from tessvet.training.presets import PRESETS
+from tessvet.training.settings import DEFAULTS
 from tessvet.training.splits import is_test_star
 
 if TYPE_CHECKING:
@@ -38,17 +41,58 @@ RESULT_FILE = "evaluation.json"
 MAX_ROC_POINTS = 100
 
 
-def evaluate_training(work: str) -> dict[str, Any]:
-    """From the scores that `build_model` stored. Returns `metrics`, `roc`, `confusion`, `headlines` and `report`."""
+@dataclass(frozen=True, slots=True)
+class RocCurve:
+    """False-positive and true-positive rates at some thresholds."""
+
+    fpr: list[float]
+    tpr: list[float]
+    thresholds: list[float]
+
+
+@dataclass(frozen=True, slots=True)
+class Confusion:
+    """Counts of TCEs, with the true class in rows and the predicted one in columns."""
+
+    classes: list[str]
+    matrix: list[list[int]]
+
+
+@dataclass(frozen=True, slots=True)
+class Evaluation:
+    """The figures of an evaluation and the names of its files, as evaluation.json holds them."""
+
+    metrics: dict[str, float]
+    headlines: list[str]
+    roc: RocCurve
+    confusion: Confusion
+    files: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class Evaluated:
+    """An evaluation, and the URI of its page."""
+
+    result: Evaluation
+    report: str
+
+
+@dataclass(frozen=True, slots=True)
+class _Claim:
+    """The files in a folder that an evaluation wrote, or is about to write."""
+
+    files: list[str] = field(default_factory=list)
+
+
+def evaluate_training(work: str) -> Evaluated:
+    """Evaluate a run's model, from the out-of-fold outputs that `build_model` stored."""
     run = TrainingRun.load(work)
     out = run.uri("evaluation")
-    if done := storage.read_record(storage.join(out, RESULT_FILE)):
-        return done | {"report": storage.join(out, PAGE_FILE)}
-    model, examples = open_model(run.uri("model"), run.request["store"]), run.examples()
-    outputs = Outputs.empty(model.description, len(examples.index))
-    for classes, logits in safetensors.numpy.load(storage.read_bytes(run.uri("outputs.safetensors"))).items():
-        outputs.logits[int(classes)] = logits
-    test = Roles.of(examples, run.preset, run.request["candidate_weight"]).test
+    if done := storage.load(storage.join(out, RESULT_FILE), Evaluation):
+        return Evaluated(done, storage.join(out, PAGE_FILE))
+    model, examples = open_model(run.uri("model"), run.request.store), run.examples()
+    outputs = load_outputs(work, model.description)
+    test = Roles.of(examples, run.preset, run.request.candidate_weight).test
     return _write(model, examples, outputs, test, read_label_sources(read_plan(work), (), ()), out)
 
 
@@ -60,12 +104,10 @@ def evaluate_model(
     store: str,
     known: Sequence[str] = (),
     labels: Sequence[str] = (),
-    near_misses: str = "noise",
+    near_misses: NearMisses = DEFAULTS.near_misses,
     log: bool = True,
-) -> dict[str, Any]:
-    """Returns what `evaluate_training` does."""
-    if near_misses not in NEAR_MISS_CHOICES:
-        raise UsageError(f"near misses must be one of {', '.join(NEAR_MISS_CHOICES)}")
+) -> Evaluated:
+    """Score labelled TCEs with any model, and write the evaluation to the folder `out`."""
     _earlier_files(out)
     opened = open_model(model, store)
     description = opened.description
@@ -89,15 +131,16 @@ def evaluate_model(
 
 
 def log_evaluation(registry: "Registry", run_id: str, folder: str) -> None:
-    if result := storage.read_record(storage.join(folder, RESULT_FILE)):
-        registry.log_metrics(run_id, {name: [value] for name, value in result["metrics"].items()})
-        files = {name: storage.read_bytes(storage.join(folder, name)) for name in result["files"]}
+    """Add the metrics and files of the evaluation in a folder, if there is one, to an MLflow run."""
+    if result := storage.load(storage.join(folder, RESULT_FILE), Evaluation):
+        registry.log_metrics(run_id, {name: [value] for name, value in result.metrics.items()})
+        files = {name: storage.read_bytes(storage.join(folder, name)) for name in result.files}
         registry.log_files(run_id, files, "evaluation")
 
 
 def _write(
     model: Model, examples: Examples, outputs: Outputs, test: BoolArray, sources: LabelSources, out: str
-) -> dict[str, Any]:
+) -> Evaluated:
     scores = score_table(outputs, model.description, model.name)
     columns = Scored.arrays(examples.index) | Scored.arrays(scores) | {"row": np.arange(len(test)), "test": test}
     rows = Scored(columns, outputs.logits, model.description, examples.flux_views)
@@ -109,18 +152,18 @@ def _write(
     files = evaluation_files(sections, model.name)
     metrics = {f"{s.name}/{name}": value for s in sections for name, value in s.metrics.items() if np.isfinite(value)}
     headlines = [section.headline for section in sections if section.headline]
-    result = {"metrics": metrics, "headlines": headlines, **_for_the_kfp_ui(scored.labelled), "files": list(files)}
+    result = Evaluation(metrics, headlines, *_for_the_kfp_ui(scored.labelled), list(files))
     stale = _earlier_files(out) - files.keys()
     # Until the last line, the record only claims the files, so that a run cut short is redone and may overwrite them.
     storage.remove(storage.join(out, RESULT_FILE))
-    storage.write_json(storage.join(out, f"_{RESULT_FILE}"), {"files": [*files, *stale]})
+    storage.save(storage.join(out, f"_{RESULT_FILE}"), _Claim([*files, *stale]))
     for name in stale:
         storage.remove(storage.join(out, name))
     for name, data in files.items():
         storage.write_bytes(storage.join(out, name), data)
-    storage.write_json(storage.join(out, RESULT_FILE), result)
+    storage.save(storage.join(out, RESULT_FILE), result)
     storage.remove(storage.join(out, f"_{RESULT_FILE}"))
-    return result | {"report": storage.join(out, PAGE_FILE)}
+    return Evaluated(result, storage.join(out, PAGE_FILE))
 
 
 def _sections(rows: Scored) -> Iterator[Section]:
@@ -150,8 +193,11 @@ def _sections(rows: Scored) -> Iterator[Section]:
         yield gallery(shown.where(shown["has_views"]))
 
 
-def _for_the_kfp_ui(rows: Scored) -> dict[str, Any]:
-    """On the test set, if there is one. The confusion is that of the finest network, if it scored every row."""
+def _for_the_kfp_ui(rows: Scored) -> tuple[RocCurve, Confusion]:
+    """The ROC curve and confusion that the KFP UI shows, on the test set if there is one.
+
+    The confusion is that of the finest network, if it scored every row.
+    """
     if (test := rows.where(rows["test"])).has_both_sides:
         rows = test
     curve = [np.zeros(0)] * 3
@@ -159,24 +205,19 @@ def _for_the_kfp_ui(rows: Scored) -> dict[str, Any]:
         curve = roc_curve(rows.is_planet, rows["p_planet"])
     kept = np.unique(np.linspace(0, len(curve[0]) - 1, min(len(curve[0]), MAX_ROC_POINTS)).astype(int))
     if np.isnan(rows["p_planet_light_curve"]).any():
-        classes, predicted = 2, (rows["predicted_class"] != "planet").astype(int)
+        classes, predicted = 2, (rows["predicted_class"] != Label.PLANET).astype(int)
     else:
         classes = rows.description.class_counts[-1]
         predicted = class_shares(rows, classes).argmax(1)
-    names = ("fpr", "tpr", "thresholds")
-    return {
-        "roc": {name: values[kept].clip(0, 1).tolist() for name, values in zip(names, curve, strict=True)},
-        "confusion": {
-            "classes": list(CLASS_SETS[classes]),
-            "matrix": confusion(rows.targets(classes), predicted, classes).tolist(),
-        },
-    }
+    roc = RocCurve(*(values[kept].clip(0, 1).tolist() for values in curve))
+    return roc, Confusion(list(CLASS_SETS[classes]), confusion(rows.targets(classes), predicted, classes).tolist())
 
 
 def _earlier_files(out: str) -> set[str]:
     """Refuse a folder that holds anything but an evaluation."""
     records = {RESULT_FILE, f"_{RESULT_FILE}"}
-    ours = {name for record in records for name in storage.read_record(storage.join(out, record)).get("files", [])}
+    claims = (storage.load(storage.join(out, record), _Claim) for record in records)
+    ours = {name for claim in claims if claim for name in claim.files}
     present = set(storage.list_names(out))
     if present - ours - (records if ours else set()):
         raise TessvetError(f"{out} holds files that are not an evaluation's; give an empty folder")

@@ -12,15 +12,16 @@ from tessvet import storage
 from tessvet.core.arrays import FloatArray
 from tessvet.core.parallel import core_count, parallel_map
 from tessvet.core.progress import LOG_INTERVAL_SECONDS
-from tessvet.core.vocabulary import TRAINING_LABELS
+from tessvet.core.vocabulary import TRAINING_LABELS, Label
 from tessvet.models.cnn.settings import class_of
 from tessvet.models.description import Member
-from tessvet.models.inputs import is_filled, matrix
-from tessvet.models.table.features import FEATURE_NAMES
+from tessvet.models.inputs import is_filled
 from tessvet.stages.train.examples import Examples
 from tessvet.stages.train.request import Roles, TrainingRun
 from tessvet.training.presets import Preset
 from tessvet.training.table_model import train_member
+from tessvet.views.table import pick_inputs
+from tessvet.views.table_features import FEATURE_NAMES
 
 if TYPE_CHECKING:
     from tessvet.training.fold import FoldJob
@@ -31,30 +32,36 @@ log = logging.getLogger("tessvet")
 
 
 def train_group(run: TrainingRun, members: Sequence[Member]) -> None:
-    """Members that are in the store are not trained again."""
+    """Train those of the members that are not yet in the store."""
     wanted = [member for member in members if not storage.exists(run.member_uri(member))]
     if not wanted:
         return
     examples = run.examples()
-    roles = Roles.of(examples, run.preset, run.request["candidate_weight"])
-    if trees := [member for member in wanted if not member.classes]:
+    roles = Roles.of(examples, run.preset, run.request.candidate_weight)
+    if trees := [member for member in wanted if not member.is_network]:
         _train_trees(run, trees, examples, roles)
-    if networks := [member for member in wanted if member.classes]:
+    if networks := [member for member in wanted if member.is_network]:
         _train_networks(run, networks, examples, roles)
 
 
 def fold_job(member: Member, examples: Examples, preset: Preset, roles: Roles, seed: int) -> "FoldJob":
-    """Its rows count among those that have views."""
+    """Split the examples for one network. The job's row numbers index only the examples that have views."""
     from tessvet.training.fold import FoldJob
 
     with_views = examples.values("has_views", False)
     labels, usable = examples.values("label", "")[with_views], roles.for_networks[with_views]
-    targets = np.array([class_of(label, member.classes) if label in TRAINING_LABELS else 0 for label in labels])
+    targets = np.array([class_of(label, member.class_count) if label in TRAINING_LABELS else 0 for label in labels])
     held_out = examples.values("star", 0)[with_views] % preset.folds == member.fold
     rows = np.flatnonzero(usable & ~held_out), np.flatnonzero(usable & held_out)
     weights = roles.weights[with_views]
     return FoldJob(
-        preset.network, member.classes, preset.schedule, targets, weights, *rows, (seed, member.classes, member.fold)
+        preset.network,
+        member.class_count,
+        preset.schedule,
+        targets,
+        weights,
+        *rows,
+        (seed, member.class_count, member.fold),
     )
 
 
@@ -63,7 +70,7 @@ def _train_networks(run: TrainingRun, members: Sequence[Member], examples: Examp
     from tessvet.training.parallel_folds import make_trainers, train_in_parallel
 
     preset = run.preset
-    jobs = [fold_job(member, examples, preset, roles, run.request["seed"]) for member in members]
+    jobs = [fold_job(member, examples, preset, roles, run.request.seed) for member in members]
     trainers = make_trainers(jobs, examples.network_inputs(preset.network))
     checkpoints = [run.uri("checkpoints", f"{member.name}.safetensors") for member in members]
     saved_at, logged_at = [-np.inf] * len(members), time.monotonic()
@@ -96,15 +103,17 @@ def _train_trees(run: TrainingRun, members: Sequence[Member], examples: Examples
         batch["table_features"].filter(is_filled(batch, "table_features"))
         for batch in examples.batches(["table_features"])
     )
-    features = np.concatenate([matrix(column, len(FEATURE_NAMES)) for column in columns])
+    features = np.concatenate(
+        [pick_inputs(column, examples.recipe.table_features, FEATURE_NAMES) for column in columns]
+    )
     with_table = examples.values("has_table", False)
     labels = examples.values("label", "")[with_table].astype(str)
-    labels[labels == "background_binary"] = "binary"
+    labels[labels == Label.BACKGROUND_BINARY] = Label.BINARY
     folds = examples.values("star", 0)[with_table] % run.preset.folds
     tasks = []
     for member in members:
         rows = roles.for_trees[with_table] & (folds != member.fold)
-        seed = run.request["seed"] * run.preset.folds + member.fold
+        seed = run.request.seed * run.preset.folds + member.fold
         tasks.append((run.member_uri(member), features[rows], labels[rows], roles.weights[with_table][rows], seed))
     for _ in parallel_map(_train_one_forest, tasks, "Training trees"):
         pass

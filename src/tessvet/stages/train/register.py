@@ -1,7 +1,7 @@
 """Log a training run to MLflow, register its model, and decide whether that is the new champion."""
 
-from dataclasses import asdict
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -17,8 +17,22 @@ from tessvet.stages.classify.plan import read_plan
 from tessvet.stages.model_store import BUNDLED, content_hash, model_files, open_model
 from tessvet.stages.train.evaluate import log_evaluation
 from tessvet.stages.train.request import TrainingRun
+from tessvet.training.settings import MODEL_NAME
 
 MIN_REAL_STARS_PER_CLASS = 30
+
+
+@dataclass(frozen=True, slots=True)
+class Registration:
+    """A registered version, the alias that it got, and why."""
+
+    uri: str
+    version: int
+    alias: str
+    reason: str
+
+    def __getitem__(self, key: str) -> str:
+        return getattr(self, key)  # type: ignore[no-any-return]
 
 
 def check_registry(store: str, name: str) -> None:
@@ -26,10 +40,10 @@ def check_registry(store: str, name: str) -> None:
     Registry(store, create=True).aliased(name, CHAMPION)
 
 
-def register_training(work: str, *, name: str = "tessvet") -> dict[str, Any]:
-    """A repeated call finds the version that the first one made."""
+def register_training(work: str, *, name: str = MODEL_NAME) -> Registration:
+    """Register a run's model as champion or challenger. A repeated call finds the version that the first made."""
     run = TrainingRun.load(work)
-    store = run.request["store"]
+    store = run.request.store
     registry, model = Registry(store, create=True), open_model(run.uri("model"), store)
     content = content_hash(model.read(DESCRIPTION_FILE))
     version = registry.with_content(name, content) or _log_training(registry, run, model, name, content)
@@ -41,7 +55,7 @@ def register_training(work: str, *, name: str = "tessvet") -> dict[str, Any]:
     return _decided(registry, version, CHAMPION if wins else CHALLENGER, reason)
 
 
-def register_first_champion(store: str, *, name: str = "tessvet", model: str = BUNDLED) -> dict[str, Any]:
+def register_first_champion(store: str, *, name: str = MODEL_NAME, model: str = BUNDLED) -> Registration:
     """Register a finished model as the champion, unless there is one."""
     registry = Registry(store, create=True)
     if champion := registry.aliased(name, CHAMPION):
@@ -54,18 +68,22 @@ def register_first_champion(store: str, *, name: str = "tessvet", model: str = B
     return _decided(registry, version, CHAMPION, "there was no champion")
 
 
-def _decided(registry: Registry, version: Version, alias: str, reason: str) -> dict[str, Any]:
+def _decided(registry: Registry, version: Version, alias: str, reason: str) -> Registration:
     registry.set_alias(version, alias, reason)
     return _result(version, alias, reason)
 
 
-def _result(version: Version, alias: str, reason: str) -> dict[str, Any]:
-    return {"uri": version.uri, "version": version.number, "alias": alias, "reason": reason}
+def _result(version: Version, alias: str, reason: str) -> Registration:
+    return Registration(version.uri, version.number, alias, reason)
 
 
-def _parameters(description: Description) -> dict[str, Any]:
+def _parameters(description: Description) -> dict[str, object]:
     shape = {"preset": description.preset, "folds": description.folds, "classes": description.class_counts}
-    return shape | {"recipe": description.recipe.name, "average": description.average} | description.provenance
+    return (
+        shape
+        | {"recipe": description.recipe.name, "average": description.average}
+        | dict(storage.as_json(description.provenance))
+    )
 
 
 def _log_training(registry: Registry, run: TrainingRun, model: Model, name: str, content: str) -> Version:
@@ -77,16 +95,18 @@ def _log_training(registry: Registry, run: TrainingRun, model: Model, name: str,
                 for member in (member for member in description.members if member.fold == fold):
                     history = storage.read_record(run.uri("histories", f"{member.name}.json"))
                     metrics = history | {"calibration_slope": [member.slope], "calibration_offset": [member.offset]}
-                    kind = member.name.partition("-")[0]
-                    registry.log_metrics(child, {f"{kind}/{key}": values for key, values in metrics.items()})
+                    registry.log_metrics(child, {f"{member.kind}/{key}": values for key, values in metrics.items()})
         log_evaluation(registry, parent, run.uri("evaluation"))
         return registry.register(name, parent, description, model_files(model), content)
 
 
 def _contest(run: TrainingRun, new: Model, champion: Model) -> tuple[bool, str]:
-    """On the run's real labelled TCEs. Each model scores a star only with members that never saw it."""
+    """Decide whether a new model replaces the champion, and say why.
+
+    They are compared on the run's real labelled TCEs. Each scores a star only with members that never saw it.
+    """
     theirs, ours = champion.description, new.description
-    if "real" in theirs.provenance["training_data"] and "real" not in ours.provenance["training_data"]:
+    if theirs.provenance.has_real_data and not ours.provenance.has_real_data:
         return False, f"it was trained on simulations alone, and {champion.name} on real data"
     if (theirs.has_trees and not ours.has_trees) or (theirs.class_counts and not ours.class_counts):
         lacking = "tables" if not ours.has_trees else "light curves"
@@ -96,7 +116,7 @@ def _contest(run: TrainingRun, new: Model, champion: Model) -> tuple[bool, str]:
     real = np.isin(labels, TRAINING_LABELS) & ~examples.values("simulated", False)
     their_views = (
         examples.batches()
-        if theirs.recipe == ours.recipe
+        if ours.recipe.supplies(theirs.recipe)
         else view_batches(read_plan(run.work), theirs.recipe, plots=False)
     )
     new_scores, their_scores = (
@@ -119,7 +139,7 @@ def _contest(run: TrainingRun, new: Model, champion: Model) -> tuple[bool, str]:
     )
 
 
-def _real_scores(model: Model, batches: Any, tce_ids: np.ndarray) -> np.ndarray:
+def _real_scores(model: Model, batches: Iterable[pa.Table], tce_ids: np.ndarray) -> np.ndarray:
     found: dict[str, float | None] = {}
     for views in batches if len(tce_ids) else ():
         real: pa.Table = views.filter(np.array([not simulated for simulated in views["simulated"].to_pylist()], bool))

@@ -1,19 +1,49 @@
 """Bring the training pipeline's data into the store: real sectors, simulations and injections."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from tessvet import __version__, storage
-from tessvet.core.limits import MAX_PODS_IN_A_LOOP
 from tessvet.errors import UsageError
 from tessvet.spoc.names import SearchRun
 from tessvet.stages.fetch import fetch_run
 from tessvet.stages.layout import Layout
+from tessvet.stages.sharding import check_shard_count
 from tessvet.stages.simulate import SimulationSettings, simulate_shard
 from tessvet.training.presets import PRESETS
 from tessvet.views.recipe import VIEW_RECIPES
 
 STARS_IF_NO_DATA = 10_000
+
+
+# A `Simulation` as it passes through KFP, whose dictionaries hold every number as a float.
+SimulationParameter = Mapping[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Simulation:
+    """One set of simulated or injected stars, and the folder that it goes to."""
+
+    settings: SimulationSettings
+    out: str
+
+    def to_parameter(self) -> SimulationParameter:
+        return {**storage.as_json(self.settings), "out": self.out}
+
+    @classmethod
+    def from_parameter(cls, parameter: SimulationParameter) -> "Simulation":
+        settings = {key: int(v) if isinstance(v, float) else v for key, v in parameter.items() if key != "out"}
+        return cls(SimulationSettings(**settings), parameter["out"])  # type: ignore[arg-type]
+
+
+@dataclass(frozen=True, slots=True)
+class SimulationPlan:
+    """All `data` to train on, the `simulations` among them by kind, and their `shards`, such as "injected 0"."""
+
+    data: list[str]
+    simulations: dict[str, Simulation]
+    shards: list[str]
 
 
 def fetch_sectors(store: str, sectors: Sequence[object], archive: str) -> tuple[list[str], list[str]]:
@@ -39,41 +69,37 @@ def plan_simulations(
     seed: int,
     preset: str,
     shard_count: int,
-) -> dict[str, Any]:
-    """Returns all `data` to train on, the settings of the `simulations` among them, and their `shards`.
+) -> SimulationPlan:
+    """Decide which simulations and injections a training run needs.
 
     A simulation's folder is named after its settings, so that a later run finds it finished.
     """
     if bool(hosts) != bool(injected_stars):
         raise UsageError("hosts and injected_stars go together")
-    if preset not in PRESETS or not 1 <= shard_count <= MAX_PODS_IN_A_LOOP:
-        raise UsageError(f"preset must be one of {', '.join(PRESETS)}, and shard_count from 1 to {MAX_PODS_IN_A_LOOP}")
+    if preset not in PRESETS:
+        raise UsageError(f"preset must be one of {', '.join(PRESETS)}")
+    check_shard_count(shard_count)
     if not (data or simulated_stars or injected_stars):
         simulated_stars = STARS_IF_NO_DATA
     views = [name for name, recipe in VIEW_RECIPES.items() if recipe == PRESETS[preset].recipe]
-    shared = {"views": views, "weak_peaks": not PRESETS[preset].like_the_paper}
-    wanted: dict[str, dict[str, Any]] = {
-        "simulated": shared | {"stars": simulated_stars, "seed": seed},
-        # A star's number comes from its seed, and the two sets must not share any.
-        "injected": shared | {"stars": injected_stars, "seed": seed + 1, "hosts": list(hosts), "known": list(known)},
-    }
+    weak_peaks, wanted = not PRESETS[preset].like_the_paper, {}
+    if simulated_stars:
+        wanted["simulated"] = SimulationSettings(simulated_stars, seed, views=views, weak_peaks=weak_peaks)
+    if injected_stars:  # a star's number comes from its seed, and the two sets must not share any
+        wanted["injected"] = SimulationSettings(
+            injected_stars, seed + 1, hosts=list(hosts), known=list(known), views=views, weak_peaks=weak_peaks
+        )
     simulations = {}
     for kind, settings in wanted.items():
-        if settings["stars"]:
-            checked = SimulationSettings(**settings)
-            files = [storage.list_files(path) for path in (*checked.hosts, *checked.known)]
-            name = storage.fingerprint(settings, files, shard_count, __version__)
-            simulations[kind] = settings | {"out": storage.join(storage.absolute(store), "simulated", f"{kind}-{name}")}
-    return {
-        "data": [*data, *(simulation["out"] for simulation in simulations.values())],
-        "simulations": simulations,
-        "shards": [f"{kind} {shard}" for kind in simulations for shard in range(shard_count)],
-    }
+        files = [storage.list_files(path) for path in (*settings.hosts, *settings.known)]
+        name = storage.fingerprint(asdict(settings), PRESETS[preset].recipe, files, shard_count, __version__)
+        simulations[kind] = Simulation(settings, storage.join(storage.absolute(store), "simulated", f"{kind}-{name}"))
+    shards = [f"{kind} {shard}" for kind in simulations for shard in range(shard_count)]
+    return SimulationPlan([*data, *(simulation.out for simulation in simulations.values())], simulations, shards)
 
 
-def simulate_planned_shard(simulations: Mapping[str, Mapping[str, Any]], shard: str, shard_count: int) -> None:
+def simulate_planned_shard(simulations: Mapping[str, SimulationParameter], shard: str, shard_count: int) -> None:
+    """Simulate one of a plan's shards."""
     kind, number = shard.split()
-    settings = dict(simulations[kind])
-    out = settings.pop("out")
-    settings |= {name: int(settings[name]) for name in ("stars", "seed")}  # KFP's dictionaries hold floats
-    simulate_shard(out, SimulationSettings(**settings), int(number), shard_count)
+    simulation = Simulation.from_parameter(simulations[kind])
+    simulate_shard(simulation.out, simulation.settings, int(number), shard_count)
