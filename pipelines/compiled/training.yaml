@@ -10,6 +10,7 @@
 #    epochs: int [Default: 0.0]
 #    folds: int [Default: 0.0]
 #    folds_per_pod: int [Default: 1.0]
+#    global_blocks: int [Default: 4.0]
 #    gpus: int [Default: 0.0]
 #    hosts: list [Default: []]
 #    injected_stars: int [Default: 0.0]
@@ -56,6 +57,8 @@ components:
         epochs:
           parameterType: NUMBER_INTEGER
         folds:
+          parameterType: NUMBER_INTEGER
+        global_blocks:
           parameterType: NUMBER_INTEGER
         known:
           parameterType: LIST
@@ -576,7 +579,7 @@ deploymentSpec:
           \    \"\"\"Split the stars into a test set and folds, and group the folds.\"\
           \"\"\n    from tessvet.stages.train import steps as train\n\n    assembled\
           \ = train.assemble_examples(work, folds_per_group=folds_per_pod)\n    return\
-          \ assembled[\"groups\"], assembled[\"examples\"]\n\n"
+          \ assembled.groups, assembled.examples\n\n"
         image: localhost/tessvet:0.1.0
         resources:
           cpuLimit: 2.0
@@ -609,18 +612,21 @@ deploymentSpec:
           \ *\n\ndef begin_training(\n    store: str,\n    data: list[str],\n    known:\
           \ list[str],\n    labels: list[str],\n    preset: str,\n    classes: list[int],\n\
           \    folds: int,\n    epochs: int,\n    seed: int,\n    candidate_weight:\
-          \ float,\n    near_misses: str,\n    average: str,\n    model_name: str,\n\
-          \    shard_count: int,\n) -> NamedTuple(\"Begun\", work=str, shards=list[str]):\
-          \  # type: ignore[valid-type]\n    \"\"\"Check the settings and the registry,\
-          \ and list the data.\"\"\"\n    from tessvet.stages.train import register\n\
-          \    from tessvet.stages.train import steps as train\n\n    register.check_registry(store,\
-          \ model_name)\n    begun = train.begin_training(\n        store,\n     \
-          \   data,\n        known=known,\n        labels=labels,\n        preset=preset,\n\
-          \        classes=[int(count) for count in classes],  # lists hold floats\n\
-          \        folds=folds,\n        epochs=epochs,\n        seed=seed,\n    \
-          \    candidate_weight=candidate_weight,\n        near_misses=near_misses,\n\
-          \        average=average,\n        shard_count=shard_count,\n    )\n   \
-          \ return begun[\"work\"], begun[\"shards\"]\n\n"
+          \ float,\n    near_misses: str,\n    average: str,\n    global_blocks: int,\n\
+          \    model_name: str,\n    shard_count: int,\n) -> NamedTuple(\"Begun\"\
+          , work=str, shards=list[str]):  # type: ignore[valid-type]\n    \"\"\"Check\
+          \ the settings and the registry, and list the data.\"\"\"\n    from tessvet.models.description\
+          \ import Average, NearMisses\n    from tessvet.stages.train import register\n\
+          \    from tessvet.stages.train import steps as train\n    from tessvet.training.settings\
+          \ import TrainingSettings\n\n    register.check_registry(store, model_name)\n\
+          \    settings = TrainingSettings(\n        known=tuple(known),\n       \
+          \ labels=tuple(labels),\n        preset=preset,\n        classes=tuple(int(count)\
+          \ for count in classes) or None,  # lists hold floats\n        folds=int(folds)\
+          \ or None,\n        epochs=int(epochs) or None,\n        seed=int(seed),\n\
+          \        candidate_weight=float(candidate_weight),\n        near_misses=NearMisses(near_misses),\n\
+          \        average=Average(average),\n        global_blocks=int(global_blocks),\n\
+          \        shard_count=int(shard_count),\n    )\n    begun = train.begin_training(store,\
+          \ data, settings)\n    return begun.work, begun.shards\n\n"
         image: localhost/tessvet:0.1.0
         resources:
           cpuLimit: 2.0
@@ -687,12 +693,12 @@ deploymentSpec:
           \    report: Output[HTML],\n) -> None:\n    \"\"\"Measure the ensemble on\
           \ the test set.\"\"\"\n    from pathlib import Path\n\n    from tessvet\
           \ import storage\n    from tessvet.stages.train.evaluate import evaluate_training\n\
-          \n    found = evaluate_training(work)\n    for name, value in found[\"metrics\"\
-          ].items():\n        metrics.log_metric(name, value)\n    roc_curve.log_roc_curve(found[\"\
-          roc\"][\"fpr\"], found[\"roc\"][\"tpr\"], found[\"roc\"][\"thresholds\"\
-          ])\n    confusion_matrix.log_confusion_matrix(found[\"confusion\"][\"classes\"\
-          ], found[\"confusion\"][\"matrix\"])\n    Path(report.path).write_bytes(storage.read_bytes(found[\"\
-          report\"]))\n\n"
+          \n    evaluated = evaluate_training(work)\n    found = evaluated.result\n\
+          \    for name, value in found.metrics.items():\n        metrics.log_metric(name,\
+          \ value)\n    roc_curve.log_roc_curve(found.roc.fpr, found.roc.tpr, found.roc.thresholds)\n\
+          \    confusion_matrix.log_confusion_matrix(found.confusion.classes, found.confusion.matrix)\n\
+          \    Path(report.path).write_bytes(storage.read_bytes(evaluated.report))\n\
+          \n"
         image: localhost/tessvet:0.1.0
         resources:
           cpuLimit: 2.0
@@ -769,9 +775,9 @@ deploymentSpec:
           \ import sources\n\n    plan = sources.plan_simulations(\n        store,\n\
           \        data,\n        simulated_stars=simulated_stars,\n        injected_stars=injected_stars,\n\
           \        hosts=hosts,\n        known=known,\n        seed=seed,\n      \
-          \  preset=preset,\n        shard_count=shard_count,\n    )\n    return plan[\"\
-          data\"], plan[\"simulations\"], plan[\"shards\"], len(plan[\"shards\"])\n\
-          \n"
+          \  preset=preset,\n        shard_count=shard_count,\n    )\n    simulations\
+          \ = {kind: simulation.to_parameter() for kind, simulation in plan.simulations.items()}\n\
+          \    return plan.data, simulations, plan.shards, len(plan.shards)\n\n"
         image: localhost/tessvet:0.1.0
         resources:
           cpuLimit: 1.0
@@ -805,8 +811,8 @@ deploymentSpec:
           , uri=str, alias=str, reason=str):  # type: ignore[valid-type]\n    \"\"\
           \"Register the ensemble in MLflow, as champion or challenger.\"\"\"\n  \
           \  from tessvet.stages.train.register import register_training\n\n    registered\
-          \ = register_training(work, name=name)\n    return registered[\"uri\"],\
-          \ registered[\"alias\"], registered[\"reason\"]\n\n"
+          \ = register_training(work, name=name)\n    return registered.uri, registered.alias,\
+          \ registered.reason\n\n"
         image: localhost/tessvet:0.1.0
         resources:
           cpuLimit: 2.0
@@ -1013,6 +1019,8 @@ root:
               componentInputParameter: epochs
             folds:
               componentInputParameter: folds
+            global_blocks:
+              componentInputParameter: global_blocks
             known:
               taskOutputParameter:
                 outputParameterKey: known
@@ -1265,6 +1273,12 @@ root:
       folds_per_pod:
         defaultValue: 1.0
         description: Folds that share one pod and its GPUs.
+        isOptional: true
+        parameterType: NUMBER_INTEGER
+      global_blocks:
+        defaultValue: 4.0
+        description: Blocks in the global tower of the paper's network, from 1 to
+          7.
         isOptional: true
         parameterType: NUMBER_INTEGER
       gpus:
