@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass, field, replace
 import numpy as np
 import pyarrow as pa
 
+from tessvet.spoc.names import FileKind
 from tessvet import __version__, storage
 from tessvet.core.curves import LightCurve
 from tessvet.core.ephemeris import Ephemeris
@@ -133,7 +134,7 @@ def simulate_shard(out: str, settings: SimulationSettings, shard: int = 0, shard
 def find_hosts(paths: Sequence[str], known: Sequence[str]) -> list[Host]:
     """Find each light curve under `paths`, with its star's signals from the tables there and from the known lists."""
     plan = make_plan(paths, features=False)
-    files = plan.of_kind("lc", "csv_lc")
+    files = plan.of_kind(FileKind.LIGHT_CURVE, FileKind.CSV_LIGHT_CURVE)
     if not files:
         raise TessvetError(f"no light curve was found in {', '.join(paths)}")
     lists = [read_known(*read_table_file(uri)) for uri in known]

@@ -1,4 +1,4 @@
-"""The series that the report draws: schema.PLOTS."""
+"""The series that the report draws, as `views.plot_columns` describes them."""
 
 import numpy as np
 

@@ -9,13 +9,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tessvet.views.plot_columns import PLOTS
 from tessvet import schema
 from tessvet.core.arrays import FloatArray
 from tessvet.errors import TessvetError
 from tessvet.schema import INTEGER, REAL, SERIES, column
 from tessvet.views.recipe import ViewRecipe
 
-Row = dict[str, Any]
 # The columns that a table or candidates file can fill, before any light curve is read.
 PLAN_FIELDS = [
     *schema.TCE_COLUMNS,
@@ -34,7 +34,7 @@ def views_schema(recipe: ViewRecipe, *, plots: bool, extra: Sequence[pa.Field] =
     """The schema of a table of views. Its metadata holds the recipe, and with that the name of every input."""
     fields = [*PLAN_FIELDS, column("scalars", SERIES, ", ".join(recipe.scalars))]
     fields += [column(name, SERIES, f"{recipe.bins(name)} bins") for name in recipe.views]
-    fields += [*(schema.PLOTS if plots else []), *extra]
+    fields += [*(PLOTS if plots else []), *extra]
     return schema.stored_schema("views", fields, recipe=json.dumps(asdict(recipe)))
 
 

@@ -5,6 +5,7 @@ from typing import Literal
 
 import pyarrow as pa
 
+from tessvet.views.plot_columns import PLOTS
 from tessvet import schema
 from tessvet.core.tables import conform
 from tessvet.views.recipe import BASIC_VIEWS
@@ -52,7 +53,7 @@ PLOT_DATA = schema.stored_schema(
     "plots",
     [
         schema.IDENTITY[0],
-        *schema.PLOTS,
+        *PLOTS,
         *(schema.column(name, schema.SERIES, "A view as the network saw it") for name in BASIC_VIEWS),
     ],
 )

@@ -6,6 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from dataclasses import replace
+from tessvet.views.table import reorder_inputs
+from tessvet.views.table_features import FEATURE_NAMES
+from tessvet.spoc.names import FileKind
 from tessvet import storage
 from tessvet.core.curves import LightCurve
 from tessvet.core.parallel import parallel_map
@@ -22,7 +26,7 @@ from tessvet.views.table import views_schema
 STARS_PER_BATCH = 32
 # Fewer batches than this are done before a worker would have started.
 MIN_BATCHES_FOR_WORKERS = 8
-STAR_FILE_KINDS = ("lc", "csv_lc", "dvt", "dvr_xml", "unreadable")
+STAR_FILE_KINDS = (FileKind.LIGHT_CURVE, FileKind.CSV_LIGHT_CURVE, FileKind.DV_SERIES, FileKind.DV_RESULTS, FileKind.UNREADABLE)
 
 
 def view_batches(
@@ -36,6 +40,7 @@ def view_batches(
 ) -> Iterator[pa.Table]:
     """Make the rows of one shard. `curves` are light curves that the caller has in memory."""
     schema = views_schema(recipe, plots=plots)
+    plan = replace(plan, tces=reorder_inputs(plan.tces, "table_features", FEATURE_NAMES, recipe.table_features))
     files: dict[int, list[InputFile]] = defaultdict(list)
     for file in plan.of_kind(*STAR_FILE_KINDS):
         files[file.tic_id or 0].append(file)
@@ -50,7 +55,7 @@ def view_batches(
     mine = {tic_id for tic_id in listed | with_data if storage.shard_of(tic_id, shard_count) == shard}
     yield _without_light_curves(plan.tces, mine - with_data, schema)
     # A light curve is opened only if something says that its star has a TCE.
-    stars = sorted(t for t in mine & with_data if t in listed or any(f.kind not in ("lc", "csv_lc") for f in files[t]))
+    stars = sorted(t for t in mine & with_data if t in listed or any(f.kind not in (FileKind.LIGHT_CURVE, FileKind.CSV_LIGHT_CURVE) for f in files[t]))
     rows_by_star = defaultdict(list)
     for index, tic_id in enumerate(plan.tces["tic_id"].to_pylist()):
         rows_by_star[tic_id].append(index)

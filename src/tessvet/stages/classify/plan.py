@@ -43,7 +43,7 @@ class Plan:
     from_candidates: bool
     fingerprint: str
 
-    def of_kind(self, *kinds: str) -> list[InputFile]:
+    def of_kind(self, *kinds: FileKind) -> list[InputFile]:
         return [file for file in self.files if file.kind in kinds]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from tessvet.spoc.names import FileKind
 from tessvet.core.curves import LightCurve
 from tessvet.core.vocabulary import Status
 from tessvet.errors import InputError
@@ -31,19 +32,19 @@ def read_star(files: Sequence[InputFile]) -> StarFiles:
     star = StarFiles()
     for file in files:
         try:
-            if file.kind == "unreadable":
+            if file.kind == FileKind.UNREADABLE:
                 star.unreadable.append(file)
                 continue
             product = _read(file)
             if product.tic_id != file.tic_id:
                 raise InputError(file.name, f"is named for TIC {file.tic_id} but holds TIC {product.tic_id}")
         except FILE_ERRORS as error:
-            star.unreadable.append(replace(file, kind="unreadable", note=cause_of(error)))
+            star.unreadable.append(replace(file, kind=FileKind.UNREADABLE, note=cause_of(error)))
             continue
         if isinstance(product, LightCurve):
             star.curves.append(product)
             continue
-        reports = star.series if file.kind == "dvt" else star.results
+        reports = star.series if file.kind == FileKind.DV_SERIES else star.results
         if product.run not in reports or _age(product) > _age(reports[product.run]):
             reports[product.run] = product.without_file() if len(files) > FEW_FILES else product
     return star
@@ -77,12 +78,12 @@ def _as_unreadable(row: Row, files: Sequence[InputFile]) -> Row:
 
 def _read(file: InputFile) -> LightCurve | DvReport:
     data = read_input(file)
-    if file.kind == "csv_lc":
+    if file.kind == FileKind.CSV_LIGHT_CURVE:
         assert file.tic_id is not None
         return read_csv_curve(data, file.name, file.tic_id)
-    if file.kind == "lc":
+    if file.kind == FileKind.LIGHT_CURVE:
         return read_fits_curve(data, file.name)
-    return (read_dv_series if file.kind == "dvt" else read_dv_xml)(data, file.name)
+    return (read_dv_series if file.kind == FileKind.DV_SERIES else read_dv_xml)(data, file.name)
 
 
 def _age(report: DvReport) -> tuple[int, int]:

@@ -10,6 +10,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from tessvet.spoc.names import FileKind
 from tessvet import __version__, storage
 from tessvet.core.curves import LightCurve
 from tessvet.core.limits import MAX_SHARDS
@@ -166,8 +167,8 @@ def is_views_file(uri: str) -> bool:
 
 def require_tces(row_count: int, plan: Plan) -> None:
     if not row_count:
-        if plan.of_kind("tce_table"):
-            raise InputError(plan.of_kind("tce_table")[0].name, "lists no TCEs")
+        if plan.of_kind(FileKind.TCE_TABLE):
+            raise InputError(plan.of_kind(FileKind.TCE_TABLE)[0].name, "lists no TCEs")
         raise TessvetError("found no TCEs: a light curve needs a TCE table, its DV file or --candidates beside it")
 
 

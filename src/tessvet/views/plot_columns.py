@@ -1,0 +1,21 @@
+"""The stored columns that plots are drawn from."""
+
+from tessvet.schema import REAL, SERIES, column
+
+# For people rather than networks: in real units, with NaN in empty bins. Null for a TCE with no light curve.
+PLOTS = [
+    column("plot_time_btjd", SERIES, "Times of plot_flux_ppm: at most 1,000 points, with none in gaps", "d"),
+    column("plot_flux_ppm", SERIES, "The whole light curve, binned and not detrended", "ppm"),
+    column("plot_dumps_btjd", SERIES, "Times of momentum dumps", "d"),
+    column("plot_global_ppm", SERIES, "Detrended fold, in equal bins from phase -0.5 to 0.5", "ppm"),
+    column("plot_half_width_hours", REAL, "The local series below have equal bins from minus this to plus this", "h"),
+    column("plot_local_ppm", SERIES, "Detrended fold round the transit", "ppm"),
+    column("plot_model_ppm", SERIES, "The fitted transit on the same bins", "ppm"),
+    column("plot_odd_ppm", SERIES, "Local fold of the odd transits", "ppm"),
+    column("plot_even_ppm", SERIES, "Local fold of the even transits", "ppm"),
+    column("plot_secondary_ppm", SERIES, "Local fold round the strongest secondary in the light curve", "ppm"),
+    column("plot_secondary_phase", REAL, "The phase of that secondary, from 0 to 1"),
+    column("plot_centroid_mpix", SERIES, "Local fold of the centroid along its shift in transit, in 0.001 pixel"),
+    column("plot_transits_btjd", SERIES, "Mid-times of the single transits, if there are at most 6", "d"),
+    column("plot_transits_ppm", SERIES, "Their local series, one after another", "ppm"),
+]
