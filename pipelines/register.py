@@ -82,7 +82,7 @@ def main() -> None:
     deployment = Deployment.from_variables(os.environ)
     defaults = deployment.defaults("training")
     storage.list_names(defaults["store"])  # fails now if the bucket or the keys are wrong
-    print(f"Champion: {register_first_champion(defaults['store'], name=defaults['model_name'])['uri']}")
+    print(f"Champion: {register_first_champion(defaults['store'], name=defaults['model_name']).uri}")
     register_pipelines(kfp.Client(os.environ["KF_PIPELINES_ENDPOINT"]), deployment)
 
 

@@ -7,11 +7,12 @@ from tessvet import schema
 from tessvet.catalogue.summary import ModelNote, Provenance
 from tessvet.spoc.names import SearchRun, tce_id
 from tessvet.stages.classify.write_catalogue import write_catalogue
+from tessvet.views.plot_columns import PLOTS
 from tessvet.views.recipe import BASIC_VIEWS
 
 PROVENANCE = Provenance(model=ModelNote("test-model", "default", "Made-up rows."))
 SCORED = pa.schema(
-    [*schema.TCE_COLUMNS, *schema.SCORES, *schema.PLOTS, *(pa.field(name, schema.SERIES) for name in BASIC_VIEWS)]
+    [*schema.TCE_COLUMNS, *schema.SCORES, *PLOTS, *(pa.field(name, schema.SERIES) for name in BASIC_VIEWS)]
 )
 TOI_HEADER = (
     "TIC ID,TOI,TFOPWG Disposition,Epoch (BJD),Epoch (BJD) err,"

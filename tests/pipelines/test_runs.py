@@ -77,11 +77,11 @@ def training(archive, tmp_path_factory):
 
 def test_training_mixes_the_three_label_sources_and_registers_a_champion(training, archive):
     provenance = open_model(CHAMPION, STORE).description.provenance
-    counts = {source.removeprefix("light_curve, "): labels for source, labels in provenance["examples"].items()}
+    counts = {source.removeprefix("light_curve, "): labels for source, labels in provenance.examples.items()}
     assert counts["real"]["planet"] == sum(tce["label"] == "planet" for tce in archive.tces) > 0
     assert sum(counts["simulated"].values()) >= 8
     assert sum(counts["injections"].values()) >= 30
-    assert (provenance["real_sectors"], provenance["epochs"]) == ([SECTOR], 1)
+    assert (provenance.real_sectors, provenance.epochs) == ([SECTOR], 1)
 
 
 def test_training_shows_metrics_curve_matrix_and_report_in_the_ui(training):

@@ -54,9 +54,6 @@ class Provenance:
     near_misses: NearMisses
     tessvet_version: str
 
-    def __getitem__(self, key: str) -> str:
-        return getattr(self, key)  # type: ignore[no-any-return]
-
     @property
     def has_real_data(self) -> bool:
         return "real" in self.training_data.split(" and ")

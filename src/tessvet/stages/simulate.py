@@ -9,7 +9,6 @@ from dataclasses import asdict, dataclass, field, replace
 import numpy as np
 import pyarrow as pa
 
-from tessvet.spoc.names import FileKind
 from tessvet import __version__, storage
 from tessvet.core.curves import LightCurve
 from tessvet.core.ephemeris import Ephemeris
@@ -25,7 +24,7 @@ from tessvet.simulation.stars import MAX_SECTOR
 from tessvet.simulation.trial import MAX_SEED, MAX_STARS, Trial, run_trial
 from tessvet.spoc import tce_columns
 from tessvet.spoc.known_lists import read_known
-from tessvet.spoc.names import SearchRun
+from tessvet.spoc.names import FileKind, SearchRun
 from tessvet.spoc.truth import write_truth
 from tessvet.stages.classify.find_inputs import InputFile, read_table_file
 from tessvet.stages.classify.plan import make_plan

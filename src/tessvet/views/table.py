@@ -3,17 +3,16 @@
 import json
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tessvet.views.plot_columns import PLOTS
 from tessvet import schema
 from tessvet.core.arrays import FloatArray
 from tessvet.errors import TessvetError
 from tessvet.schema import INTEGER, REAL, SERIES, column
+from tessvet.views.plot_columns import PLOTS
 from tessvet.views.recipe import ViewRecipe
 
 # The columns that a table or candidates file can fill, before any light curve is read.

@@ -5,9 +5,9 @@ from typing import Literal
 
 import pyarrow as pa
 
-from tessvet.views.plot_columns import PLOTS
 from tessvet import schema
 from tessvet.core.tables import conform
+from tessvet.views.plot_columns import PLOTS
 from tessvet.views.recipe import BASIC_VIEWS
 
 BLUE, ORANGE, INK = "#2563a8", "#d9730d", "#1f2933"

@@ -2,31 +2,36 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dataclasses import replace
-from tessvet.views.table import reorder_inputs
-from tessvet.views.table_features import FEATURE_NAMES
-from tessvet.spoc.names import FileKind
 from tessvet import storage
 from tessvet.core.curves import LightCurve
 from tessvet.core.parallel import parallel_map
 from tessvet.core.tables import conform, rows_to_table
 from tessvet.core.vocabulary import Status
+from tessvet.spoc.names import FileKind
 from tessvet.stages.classify.find_inputs import InputFile
 from tessvet.stages.classify.plan import Plan
 from tessvet.stages.classify.read_star import read_star, star_rows, unreadable_row
 from tessvet.views.build import NO_LIGHT_CURVE_REASON
 from tessvet.views.recipe import ViewRecipe
 from tessvet.views.row import Row
-from tessvet.views.table import views_schema
+from tessvet.views.table import reorder_inputs, views_schema
+from tessvet.views.table_features import FEATURE_NAMES
 
 STARS_PER_BATCH = 32
 # Fewer batches than this are done before a worker would have started.
 MIN_BATCHES_FOR_WORKERS = 8
-STAR_FILE_KINDS = (FileKind.LIGHT_CURVE, FileKind.CSV_LIGHT_CURVE, FileKind.DV_SERIES, FileKind.DV_RESULTS, FileKind.UNREADABLE)
+STAR_FILE_KINDS = (
+    FileKind.LIGHT_CURVE,
+    FileKind.CSV_LIGHT_CURVE,
+    FileKind.DV_SERIES,
+    FileKind.DV_RESULTS,
+    FileKind.UNREADABLE,
+)
 
 
 def view_batches(
@@ -55,7 +60,11 @@ def view_batches(
     mine = {tic_id for tic_id in listed | with_data if storage.shard_of(tic_id, shard_count) == shard}
     yield _without_light_curves(plan.tces, mine - with_data, schema)
     # A light curve is opened only if something says that its star has a TCE.
-    stars = sorted(t for t in mine & with_data if t in listed or any(f.kind not in (FileKind.LIGHT_CURVE, FileKind.CSV_LIGHT_CURVE) for f in files[t]))
+    stars = sorted(
+        t
+        for t in mine & with_data
+        if t in listed or any(f.kind not in (FileKind.LIGHT_CURVE, FileKind.CSV_LIGHT_CURVE) for f in files[t])
+    )
     rows_by_star = defaultdict(list)
     for index, tic_id in enumerate(plan.tces["tic_id"].to_pylist()):
         rows_by_star[tic_id].append(index)

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from tessvet.spoc.names import FileKind
 from tessvet.core.curves import LightCurve
 from tessvet.core.vocabulary import Status
 from tessvet.errors import InputError
 from tessvet.spoc.dv import DvReport, read_dv_series, read_dv_xml
 from tessvet.spoc.lightcurve import read_csv_curve, read_fits_curve
-from tessvet.spoc.names import SearchRun, parse_product_name, run_in_name
+from tessvet.spoc.names import FileKind, SearchRun, parse_product_name, run_in_name
 from tessvet.stages.classify.find_inputs import FILE_ERRORS, InputFile, cause_of, read_input
 from tessvet.views.build import view_row
 from tessvet.views.pairing import StarData, pair_signals

@@ -10,7 +10,6 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from tessvet.spoc.names import FileKind
 from tessvet import __version__, storage
 from tessvet.core.curves import LightCurve
 from tessvet.core.limits import MAX_SHARDS
@@ -18,6 +17,7 @@ from tessvet.core.vocabulary import Status
 from tessvet.errors import InputError, TessvetError, UsageError
 from tessvet.schema import require_format
 from tessvet.spoc.lightcurve import read_lightkurve_object
+from tessvet.spoc.names import FileKind
 from tessvet.stages.classify.make_views import view_batches
 from tessvet.stages.classify.plan import Plan, make_plan, read_plan
 from tessvet.stages.model_store import default_store, open_model

@@ -17,7 +17,7 @@ from tessvet.core.vocabulary import Evidence, Status
 from tessvet.errors import TessvetError
 from tessvet.models.blank_inputs import blank_inputs
 from tessvet.models.ensemble import Model
-from tessvet.schema import PLOTS, TCE_COLUMNS
+from tessvet.schema import TCE_COLUMNS
 from tessvet.spoc.known_lists import KnownList
 from tessvet.spoc.names import FileKind, SearchRun
 from tessvet.stages.classify.make_views import view_batches
@@ -27,6 +27,7 @@ from tessvet.stages.classify.write_catalogue import check_out, read_known_lists,
 from tessvet.stages.layout import Layout
 from tessvet.stages.model_store import BUNDLED, default_store, open_model
 from tessvet.storage import PathLike
+from tessvet.views.plot_columns import PLOTS
 from tessvet.views.recipe import BASIC_VIEWS
 
 if TYPE_CHECKING:
@@ -157,7 +158,7 @@ def _catalogue(
     unused = _unused_files(plan, views)
     provenance = replace(
         provenance,
-        model=ModelNote(model.name, model.description.preset, model.description.provenance["training_data"]),
+        model=ModelNote(model.name, model.description.preset, model.description.provenance.training_data),
         unused_file_counts=dict(Counter(unused.values())),
         unused_files=dict(list(unused.items())[:MAX_FILES_NAMED]),
     )

@@ -31,9 +31,6 @@ class Registration:
     alias: str
     reason: str
 
-    def __getitem__(self, key: str) -> str:
-        return getattr(self, key)  # type: ignore[no-any-return]
-
 
 def check_registry(store: str, name: str) -> None:
     """Raise now whatever would stop a model being registered after hours of training."""

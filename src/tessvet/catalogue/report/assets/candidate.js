@@ -217,7 +217,7 @@ function starCard(tce) {
 function historyCard(tce) {
   const ticId = column("tic_id");
   const onStar = allRows.filter((row) => tce.signal_id && ticId(row) === tce.tic_id).map(rowView).filter((other) => other.signal_id);
-  const sightings = tce.signal_history?.split("; ").flatMap((entry, index) => {
+  const detections = tce.signal_history?.split("; ").flatMap((entry, index) => {
     const here = onStar.find((other) => other.signal_id === tce.signal_id && other.tce_id.endsWith(`-${entry.split(" ")[0]}`));
     return [index ? "; " : " ", here ? tceLink(here.tce_id, entry) : entry];
   });
@@ -230,7 +230,7 @@ function historyCard(tce) {
       : make("p", {}, make("a", { href: tce[name], target: "_blank", rel: "noreferrer" }, text))));
   return card("History and links",
     tce.signal_id && soft(tce.signal_id),
-    sightings && make("p", { className: "small" }, "Scores:", sightings),
+    detections && make("p", { className: "small" }, "Scores:", sightings),
     others.length > 0 && make("p", { className: "small" }, "Other signals on this star:",
       others.flatMap((other, index) => [index ? "; " : " ", tceLink(other.tce_id, `${rounded(other.period_days, 4)} d`)])),
     links);
