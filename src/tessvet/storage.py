@@ -2,6 +2,7 @@
 
 import errno
 import hashlib
+import io
 import json
 import os
 import re
@@ -101,6 +102,11 @@ def basename(uri: str) -> str:
 def exists(uri: str) -> bool:
     with _reaching(uri) as (filesystem, path):
         return bool(filesystem.exists(path))
+
+
+def is_file(uri: str) -> bool:
+    with _reaching(uri) as (filesystem, path):
+        return bool(filesystem.isfile(path))
 
 
 def list_files(uri: str) -> list[StoredFile]:
@@ -264,7 +270,11 @@ def _adapter(kind: type) -> Any:
 
 
 def write_json(uri: str, value: Any) -> None:
-    write_bytes(uri, json.dumps(value, indent=1, allow_nan=False).encode() + b"\n")
+    write_bytes(uri, json_bytes(value))
+
+
+def json_bytes(value: Any) -> bytes:
+    return json.dumps(value, indent=1, allow_nan=False).encode() + b"\n"
 
 
 def read_table(uri: str, *, columns: Sequence[str] | None = None) -> pa.Table:
@@ -274,10 +284,19 @@ def read_table(uri: str, *, columns: Sequence[str] | None = None) -> pa.Table:
 @contextmanager
 def table_writer(uri: str, schema: pa.Schema) -> Iterator[pq.ParquetWriter]:
     """Write a Parquet file piece by piece."""
-    # Dictionaries and statistics cost time and gain nothing on noisy floats.
-    options = {"compression": "zstd", "use_dictionary": False, "write_statistics": False}
-    with open_write(uri) as stream, pq.ParquetWriter(stream, schema, **options) as writer:
+    with open_write(uri) as stream, parquet_writer(stream, schema) as writer:
         yield writer
+
+
+def parquet_writer(sink: IO[bytes], schema: pa.Schema) -> pq.ParquetWriter:
+    # Dictionaries and statistics cost time and gain nothing on noisy floats.
+    return pq.ParquetWriter(sink, schema, compression="zstd", use_dictionary=False, write_statistics=False)
+
+
+def parquet_bytes(table: pa.Table, *, group_rows: int | None = None) -> bytes:
+    with parquet_writer(sink := io.BytesIO(), table.schema) as writer:
+        writer.write_table(table, row_group_size=group_rows)
+    return sink.getvalue()
 
 
 def write_table(uri: str, table: pa.Table) -> None:

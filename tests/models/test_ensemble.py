@@ -93,9 +93,9 @@ def test_a_damaged_or_newer_model_is_refused(tiny_model, views, tmp_path, file, 
 def test_saving_replaces_a_model_but_never_other_files(tiny_model, tmp_path):
     save_model(open_model("bundled", ""), str(tmp_path))
     save_model(open_model(tiny_model, ""), str(tmp_path))
-    assert {path.name for path in tmp_path.iterdir()} == {path.name for path in Path(tiny_model).iterdir()}
+    assert {path.name for path in tmp_path.glob("[!.]*")} == {path.name for path in Path(tiny_model).iterdir()}
     (tmp_path / "model.json").write_text('{"mine": 1}')
-    with pytest.raises(TessvetError, match="not a tessvet model"):
+    with pytest.raises(TessvetError, match="not as tessvet wrote it"):
         save_model(open_model(tiny_model, ""), str(tmp_path))
     assert (tmp_path / "model.json").read_text() == '{"mine": 1}'
 

@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tessvet.views.binning import median_bins, median_in_place, moment_bins
-from tessvet.views.folded import fold_on, remove_outliers
+from tessvet.views.measuring.binning import median_bins, median_in_place, moment_bins
+from tessvet.views.measuring.folded import fold_on, remove_outliers
 from tests.curves import PLANET, planet_curve
 from tests.views import reference
 

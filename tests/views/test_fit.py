@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tessvet.core.ephemeris import Ephemeris
-from tessvet.views import measure
-from tessvet.views.folded import fold_flux
+from tessvet.views.measuring import measure
+from tessvet.views.measuring.folded import fold_flux
 from tests.curves import DEPTH, PLANET, planet_curve
 
 

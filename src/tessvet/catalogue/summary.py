@@ -90,9 +90,10 @@ class Provenance:
     # Input files that no TCE used: how many for each cause, and each one's cause.
     unused_file_counts: dict[str, int] | None = None
     unused_files: dict[str, str] | None = None
+    # The search run, if the catalogue has all its TCEs as the archive lists them.
+    search_run: str | None = None
     # From an update. `tick` is the stored key for its id.
     tick: str | None = None
-    search_run: str | None = None
     table_sha256: str | None = None
     files_not_listed: list[str] | None = None
     # From an update or a fetch.

@@ -11,7 +11,7 @@ from tessvet.core.arrays import BoolArray, FloatArray
 from tessvet.core.curves import Centroids, LightCurve
 from tessvet.core.ephemeris import Ephemeris
 from tessvet.simulation.stars import draw_star, log_uniform
-from tessvet.views.binning import point_noise
+from tessvet.views.measuring.binning import point_noise
 
 MASK_DURATIONS = 1.8
 MIN_KEPT_SHARE = 0.6

@@ -13,7 +13,7 @@ from tessvet.simulation.hosts import FULL_FRAME_CADENCES_DAYS, disguise
 from tessvet.simulation.signals import inject
 from tessvet.simulation.stars import add_variability, synthetic_curve
 from tessvet.transit_search.periodic import Peak, search
-from tessvet.views.binning import point_noise
+from tessvet.views.measuring.binning import point_noise
 
 # Far above any real TIC number, so that a simulated star is never taken for a real one.
 FIRST_TIC_ID = 900_000_000_000

@@ -2,17 +2,20 @@
 
 import hashlib
 import os
+import re
 from pathlib import Path
 
 from tessvet import storage
 from tessvet.core.parallel import core_count
 from tessvet.errors import TessvetError
-from tessvet.models.description import DESCRIPTION_FILE, Description
+from tessvet.models.description import DESCRIPTION_FILE
 from tessvet.models.ensemble import Model
+from tessvet.stages import ownership
 from tessvet.storage import PathLike
 
 BUNDLED = "bundled"
 BUNDLED_FOLDER = Path(__file__).parents[1] / "models" / "bundled"
+_MEMBER_FILE = re.compile(r"network\d-\d+\.safetensors|trees-\d+\.bin")
 
 
 def default_store() -> str:
@@ -62,25 +65,15 @@ def model_files(model: Model) -> dict[str, bytes]:
     return members | {DESCRIPTION_FILE: model.read(DESCRIPTION_FILE)}
 
 
-def require_model_folder(out: str) -> list[str]:
-    """Refuse a folder that holds anything but one of our models. Returns the names of its files."""
-    names = storage.list_names(out)
-    ours = all(name == DESCRIPTION_FILE or name.startswith(("network", "trees-")) for name in names)
-    if ours and DESCRIPTION_FILE in names:
-        try:
-            Description.from_bytes(storage.read_bytes(storage.join(out, DESCRIPTION_FILE)))
-        except TessvetError:
-            ours = False
-    if not ours or not all(name.endswith((".json", ".safetensors", ".bin")) for name in names):
-        raise TessvetError(f"{out} holds files that are not a tessvet model; give an empty folder")
-    return names
+def require_model_folder(out: str) -> None:
+    """Raise now whatever would stop a model being saved in a folder later."""
+    ownership.require_replaceable(out, _model_file_names(out))
 
 
 def save_model(model: Model, out: str) -> None:
-    files = model_files(model)
-    stale = set(require_model_folder(out)) - files.keys()
-    storage.remove(storage.join(out, DESCRIPTION_FILE))
-    for name in stale:
-        storage.remove(storage.join(out, name))
-    for name, data in files.items():
-        storage.write_bytes(storage.join(out, name), data)
+    """Copy a model into a folder, in place of the one that is there. Other files stay."""
+    ownership.replace_files(out, model_files(model), obsolete=_model_file_names(out))
+
+
+def _model_file_names(folder: str) -> list[str]:
+    return [name for name in storage.list_names(folder) if name == DESCRIPTION_FILE or _MEMBER_FILE.fullmatch(name)]

@@ -30,7 +30,7 @@ from tessvet.stages.classify.find_inputs import InputFile, read_table_file
 from tessvet.stages.classify.plan import make_plan
 from tessvet.stages.classify.read_star import read_star
 from tessvet.views.build import view_row
-from tessvet.views.folded import fold_flux
+from tessvet.views.measuring.folded import fold_flux
 from tessvet.views.recipe import VIEW_RECIPES
 from tessvet.views.row import EphemerisSource, Row
 from tessvet.views.table import views_schema

@@ -15,8 +15,8 @@ from tessvet.core.constants import THRESHOLD_MES
 from tessvet.core.curves import LightCurve
 from tessvet.core.ephemeris import Ephemeris
 from tessvet.core.kernel import kernel
-from tessvet.views.binning import OUTLIER_SIGMA, median_in_place, outlier_sigmas
-from tessvet.views.folded import fold_flux
+from tessvet.views.measuring.binning import OUTLIER_SIGMA, median_in_place, outlier_sigmas
+from tessvet.views.measuring.folded import fold_flux
 
 MAX_TCES = 3
 BIN_DAYS = 10 / 1440

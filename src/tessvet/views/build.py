@@ -10,8 +10,8 @@ from tessvet.core.ephemeris import Ephemeris
 from tessvet.core.vocabulary import Status
 from tessvet.spoc.dv import DvTce
 from tessvet.views import compact, paper
-from tessvet.views.folded import MIN_NOISE, fold_centroids, fold_on, remove_outliers
-from tessvet.views.measured import Measured
+from tessvet.views.measuring.folded import MIN_NOISE, fold_centroids, fold_on, remove_outliers
+from tessvet.views.measuring.measured import Measured
 from tessvet.views.parameters import DvResults, as_reported, with_diagnostics, with_fit
 from tessvet.views.plots import plot_columns
 from tessvet.views.recipe import VIEW_RECIPES, ViewRecipe

@@ -8,11 +8,11 @@ from tessvet.core import physics
 from tessvet.core.arrays import FloatArray
 from tessvet.core.constants import EARTH_RADII_PER_SOLAR
 from tessvet.core.curves import Star
-from tessvet.views import measure
-from tessvet.views.binning import fold, median_bins, moment_bins
-from tessvet.views.detrend import GAP_DAYS
-from tessvet.views.folded import FoldedFlux, local_half_width_days
-from tessvet.views.measured import Measured
+from tessvet.views.measuring import measure
+from tessvet.views.measuring.binning import fold, median_bins, moment_bins
+from tessvet.views.measuring.detrend import GAP_DAYS
+from tessvet.views.measuring.folded import FoldedFlux, local_half_width_days
+from tessvet.views.measuring.measured import Measured
 from tessvet.views.paper import bin_centres_days, bin_pair
 from tessvet.views.recipe import ViewRecipe
 

@@ -7,9 +7,9 @@ import numpy as np
 from tessvet.core import physics
 from tessvet.core.arrays import FloatArray
 from tessvet.core.ephemeris import Ephemeris
-from tessvet.views.binning import median_bins, median_in_place
-from tessvet.views.folded import FoldedCentroids, local_half_width_days
-from tessvet.views.measure import orbit_over_star_radius
+from tessvet.views.measuring.binning import median_bins, median_in_place
+from tessvet.views.measuring.folded import FoldedCentroids, local_half_width_days
+from tessvet.views.measuring.measure import orbit_over_star_radius
 from tessvet.views.recipe import PAPER_SCALARS, ViewRecipe
 from tessvet.views.row import Row
 

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field, replace
 
 from tessvet.core.curves import LightCurve, Star
 from tessvet.spoc.dv import DvTce
-from tessvet.views.measured import Measured
+from tessvet.views.measuring.measured import Measured
 from tessvet.views.row import EphemerisSource, Row, first_known
 
 

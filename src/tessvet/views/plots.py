@@ -3,9 +3,9 @@
 import numpy as np
 
 from tessvet.core.arrays import FloatArray
-from tessvet.views.binning import median_bins
-from tessvet.views.folded import local_half_width_days
-from tessvet.views.measured import Measured
+from tessvet.views.measuring.binning import median_bins
+from tessvet.views.measuring.folded import local_half_width_days
+from tessvet.views.measuring.measured import Measured
 from tessvet.views.paper import bin_centres_days
 from tessvet.views.row import Series
 

@@ -18,7 +18,7 @@ from tests.catalogue.made_up import catalogued, scored, series, tce, toi_list, u
 def test_the_folder_holds_what_is_returned(tmp_path):
     table = scored(unreadable("a.fits"), tce(2, period_days=4.0, p_planet=0.1), tce(**series()))
     catalogue, summary = write_catalogue(table, str(tmp_path), provenance=Provenance(tick="t"))
-    assert {path.name for path in tmp_path.iterdir()} == set(OUTPUT_NAMES)
+    assert {path.name for path in tmp_path.glob("[!.]*")} == set(OUTPUT_NAMES)
     assert pq.read_table(tmp_path / "catalogue.parquet").equals(catalogue)
     assert json.loads((tmp_path / "summary.json").read_text()) == summary.as_json()
     assert storage.load(str(tmp_path / "summary.json"), Summary) == summary

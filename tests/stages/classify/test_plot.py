@@ -36,7 +36,7 @@ def test_plot_replaces_only_its_own_files(store, tmp_path, name, magic):
         assert run("plot", store / "out", "1001-1-S1", "--out", tmp_path / name).exit_code == 0
     assert (tmp_path / name).read_bytes().startswith(magic)
     (tmp_path / name).write_bytes(magic)
-    with pytest.raises(TessvetError, match="not drawn by tessvet"):
+    with pytest.raises(TessvetError, match="not as tessvet wrote it"):
         plot_candidate(store / "out", 1001, tmp_path / name)
 
 

@@ -70,8 +70,11 @@ def test_evaluating_later_gives_the_same_figures_and_spares_other_files(
 
     assert evaluate().result.metrics == pytest.approx(evaluation.result.metrics)
     (tmp_path / "notes.txt").write_text("mine")
-    with pytest.raises(TessvetError, match="not an evaluation's"):
+    evaluate()
+    (tmp_path / "simulated.csv").write_text("mine too")
+    with pytest.raises(TessvetError, match=r"simulated\.csv is not as tessvet wrote it"):
         evaluate()
+    assert [(tmp_path / name).read_text() for name in ("notes.txt", "simulated.csv")] == ["mine", "mine too"]
 
 
 def test_a_killed_run_resumes_and_gives_the_same_members(simulated_views, tiny_model, tmp_path, monkeypatch, caplog):

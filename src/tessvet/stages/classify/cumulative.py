@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tessvet.catalogue import folder
 from tessvet.catalogue.columns import CATALOGUE
 from tessvet.catalogue.history.records import History, Origin
 from tessvet.catalogue.history.signal_ids import one_row_per_signal, with_signals
@@ -17,7 +16,7 @@ from tessvet.catalogue.verdicts import with_verdicts
 from tessvet.errors import TessvetError
 from tessvet.spoc.known_lists import KnownList
 from tessvet.stages.classify.verdict_files import verdicts_for
-from tessvet.stages.classify.write_catalogue import BEST_FIRST, read_known_lists, with_known, write_folder
+from tessvet.stages.classify.write_catalogue import BEST_FIRST, check_out, read_known_lists, with_known, write_folder
 
 
 def write_cumulative(
@@ -31,7 +30,7 @@ def write_cumulative(
     """Write a catalogue with one row for each signal in the history. Without `known`, the recorded matches stand."""
     night = parse_date(observing_date) if observing_date else None
     lists = read_known_lists(known)
-    folder.require_ours(out)
+    check_out(out)
     origin = Origin.SIMULATED if simulated else Origin.FLIGHT
     recorded = History.open(history).latest(origin)
     if not len(recorded):

@@ -11,6 +11,7 @@ from tessvet.errors import InputError, TessvetError
 from tessvet.spoc import identify
 from tessvet.spoc.fits import BLOCK_BYTES, read_fits
 from tessvet.spoc.names import FileKind, tic_in_name
+from tessvet.stages.own_output import without_own_output
 from tessvet.storage import PathLike
 
 # In a folder, a file with one of these endings is meant as data, so failing to read it is reported.
@@ -49,7 +50,7 @@ def find_inputs(paths: Sequence[PathLike]) -> list[InputFile]:
         for uri, listing in zip(named, listings, strict=True):
             if not listing:
                 raise TessvetError(f"{uri}: {'holds no files' if storage.exists(uri) else 'no such file or folder'}")
-        stored = sorted({file for listing in listings for file in listing})
+        stored = without_own_output(sorted({file for listing in listings for file in listing}), named)
         explicit = set(named)
         known = [_identify_by_name(file) for file in stored]
         unnamed = [file for file, identified in zip(stored, known, strict=True) if not identified]

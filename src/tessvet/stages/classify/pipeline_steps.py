@@ -14,6 +14,8 @@ from tessvet.stages.model_store import pin_model
 from tessvet.stages.sharding import check_shard_count, shard_names
 from tessvet.stages.update.state import new_update_id
 
+FINISHED = "finished.json"
+
 
 class BegunSector(NamedTuple):
     """What the later steps need: the work folder, the catalogue's folder, the pinned model and the shards."""
@@ -41,7 +43,11 @@ def begin_sector(
 
 
 def finish_sector(store: str, work: str, *, known: Sequence[str], out: str, model: str, shard_count: int) -> Summary:
-    """Write the catalogue, delete the work folder, and return the catalogue's summary."""
-    summary = catalogue_shards(work, shard_count, out, model=model, store=store, known=known)
-    storage.remove(work)
+    """Write the catalogue, and return its summary. Of the work folder only that stays, for a retry to find."""
+    summary = storage.load(finished := storage.join(work, FINISHED), Summary)
+    if summary is None:
+        summary = catalogue_shards(work, shard_count, out, model=model, store=store, known=known)
+        storage.write_json(finished, summary.as_json())
+    for name in set(storage.list_names(work)) - {FINISHED}:
+        storage.remove(storage.join(work, name))
     return summary

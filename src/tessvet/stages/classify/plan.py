@@ -66,7 +66,9 @@ def make_plan(paths: Sequence[PathLike], *, candidates: PathLike | None = None, 
         tces = pa.concat_tables([PLAN_SCHEMA.empty_table(), *(_planned(table, features) for table in tables)])
     stars = pc.unique(tces["tic_id"]).to_pylist()
     files = [_with_star(file, stars) for file in files]
-    fingerprint = storage.fingerprint([astuple(file) for file in files], candidates_data, features)
+    fingerprint = storage.fingerprint(
+        [astuple(f) for f in files if f.kind != FileKind.OTHER], candidates_data, features
+    )
     return Plan(files, tces, bool(candidates), fingerprint)
 
 

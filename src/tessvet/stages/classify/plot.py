@@ -9,13 +9,14 @@ from tessvet import storage
 from tessvet.catalogue import folder
 from tessvet.errors import TessvetError, UsageError
 from tessvet.schema import require_format
+from tessvet.stages import ownership
 from tessvet.stages.classify.open_catalogue import find_row, open_catalogue
 from tessvet.stages.classify.write_catalogue import PLOT_GROUP_ROWS
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-# The key under which each format names the program that made it. It shows which files may be replaced.
+# The key under which each format names the program that made it.
 _MAKER_KEYS = {"png": "Software", "pdf": "Creator"}
 _MAKER = "tessvet plot"
 
@@ -50,7 +51,5 @@ def _save(figure: "Figure", out: str) -> None:
     file_format = out.rpartition(".")[2].lower()
     if file_format not in _MAKER_KEYS:
         raise UsageError(f"{out} must end in .png or .pdf")
-    if storage.exists(out) and _MAKER.encode() not in storage.read_bytes(out):
-        raise TessvetError(f"{out} was not drawn by tessvet, so it will not be replaced; move it, or write elsewhere")
-    with storage.open_write(out) as stream:
+    with ownership.replacing_stream(out) as stream:
         figure.savefig(stream, format=file_format, metadata={_MAKER_KEYS[file_format]: _MAKER})

@@ -18,6 +18,7 @@ from tessvet.errors import InputError, TessvetError, UsageError
 from tessvet.schema import require_format
 from tessvet.spoc.lightcurve import read_lightkurve_object
 from tessvet.spoc.names import FileKind
+from tessvet.stages import ownership
 from tessvet.stages.classify.make_views import view_batches
 from tessvet.stages.classify.plan import Plan, make_plan, read_plan
 from tessvet.stages.model_store import default_store, open_model
@@ -83,15 +84,12 @@ def write_views(
     """Write all shards to a user's folder, and count the rows of each status."""
     check_shard_count(shard_count, limit=MAX_SHARDS, name="the number of shards")
     earlier = [name for name in storage.list_names(out) if _SHARD_FILE.fullmatch(name)]
-    for name in earlier:
-        if name.endswith(".parquet") and not is_views_file(storage.join(out, name)):
-            raise TessvetError(f"{storage.join(out, name)} was not written by tessvet; move it, or write elsewhere")
+    ownership.require_replaceable(out, earlier)
     statuses: Counter[str] = Counter()
     for shard in range(shard_count):
-        statuses += write_shard(plan, recipe, out, shard, shard_count, plots=False, curves=curves)
-    for name in earlier:  # left by a run with more shards, and would be read as part of this one
-        if int(re.sub(r"\D", "", name)) >= shard_count:
-            storage.remove(storage.join(out, name))
+        statuses += write_shard(plan, recipe, out, shard, shard_count, plots=False, curves=curves, in_users_folder=True)
+    # A run with more shards left these, and they would be read as part of this one.
+    ownership.replace_files(out, {}, obsolete=[name for name in earlier if int(re.sub(r"\D", "", name)) >= shard_count])
     require_tces(statuses.total(), plan)
     return statuses
 
@@ -112,6 +110,7 @@ def write_shard(
     *,
     plots: bool,
     curves: Sequence[LightCurve] = (),
+    in_users_folder: bool = False,
 ) -> Counter[str]:
     """Write one shard's views, unless they are complete. Returns the number of rows of each status."""
     record, uri = _record_uri(folder, shard), shard_uri(folder, shard)
@@ -120,13 +119,16 @@ def write_shard(
         return Counter(storage.read_json(record)["statuses"])
     storage.remove(record)
     statuses: Counter[str] = Counter()
-    with storage.table_writer(uri, views_schema(recipe, plots=plots)) as writer:
+    # The pods of a pipeline write to one work folder at once, and it holds nothing of the user's.
+    open_write = ownership.replacing_stream if in_users_folder else storage.open_write
+    with open_write(uri) as stream, storage.parquet_writer(stream, views_schema(recipe, plots=plots)) as writer:
         for batch in view_batches(plan, recipe, plots=plots, shard=shard, shard_count=shard_count, curves=curves):
             if len(batch):
                 writer.write_table(batch)
                 statuses.update(batch["status"].to_pylist())
     if not curves:
-        storage.mark_complete(record, inputs, statuses=statuses)
+        with open_write(record) as stream:
+            stream.write(storage.json_bytes({"inputs": inputs, "statuses": statuses}))
     return statuses
 
 
@@ -159,10 +161,6 @@ def stored_views_schema(uri: str) -> pa.Schema | None:
         return None
     require_format(schema, "views", uri)
     return schema
-
-
-def is_views_file(uri: str) -> bool:
-    return stored_views_schema(uri) is not None
 
 
 def require_tces(row_count: int, plan: Plan) -> None:

@@ -91,9 +91,11 @@ def classify_with_summary(
     if sector is not None:
         from tessvet.stages.fetch import fetch_run
 
-        fetched = fetch_run(SearchRun.parse(str(sector)), store=store, archive=archive, tables_only=tables_only)
+        run = SearchRun.parse(str(sector))
+        fetched = fetch_run(run, store=store, archive=archive, tables_only=tables_only)
         inputs, lists = [*inputs, *fetched.paths], [*lists, *read_known_lists(fetched.known)]
         provenance, history = fetch_provenance(fetched), Layout(store).history
+        provenance = replace(provenance, search_run=None if candidates else str(run))
     paths, curves = split_inputs(inputs)
     plan = make_plan(paths, candidates=candidates, features=scorer.description.has_trees)
     views = view_batches(plan, scorer.description.recipe, plots=True, curves=curves)

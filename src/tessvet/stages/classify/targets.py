@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tessvet import storage
-from tessvet.catalogue import exports, folder
+from tessvet.catalogue import exports
 from tessvet.catalogue.timing import parse_date, with_timing
 from tessvet.catalogue.verdicts import with_verdicts
+from tessvet.stages import ownership
 from tessvet.stages.classify.open_catalogue import find_row, open_catalogue
 from tessvet.stages.classify.verdict_files import verdicts_for
 
@@ -26,6 +26,5 @@ def choose_targets(
     if only_new:
         targets = targets.filter(pc.field("known_id").is_null())
     if out is not None:
-        folder.require_replaceable(out, folder.TAPIR)
-        storage.write_bytes(out, exports.tapir_list(targets))
+        ownership.replace_file(out, exports.tapir_list(targets))
     return targets

@@ -21,6 +21,7 @@ from tessvet.catalogue.timing import parse_date, with_timing
 from tessvet.catalogue.verdicts import Verdict, with_verdicts
 from tessvet.labels.known import match_known
 from tessvet.spoc.known_lists import KnownList, read_known
+from tessvet.stages import ownership
 from tessvet.stages.classify.find_inputs import read_table_file
 from tessvet.stages.classify.verdict_files import verdicts_for
 
@@ -32,7 +33,7 @@ BEST_FIRST = [("p_planet", "descending"), *((name, "ascending") for name in _TIE
 
 def check_out(out: str) -> None:
     """Raise now whatever would stop a catalogue being written to `out` later. Changes nothing there."""
-    folder.require_ours(out)
+    ownership.require_replaceable(out, folder.OUTPUT_NAMES)
     verdicts_for(out)
 
 
@@ -58,7 +59,7 @@ def write_catalogue(
     night = parse_date(observing_date) if observing_date else None
     lists = read_known_lists(known)
     if out is not None:
-        folder.require_ours(out)
+        ownership.require_replaceable(out, folder.OUTPUT_NAMES)
     catalogue = as_catalogue(scored)
     order = pc.sort_indices(catalogue, BEST_FIRST)
     catalogue = filled(catalogue.take(order), {"tessvet_version": [__version__] * len(catalogue)})
@@ -68,7 +69,7 @@ def write_catalogue(
     other_runs, superseded = past.about(catalogue) if past else (CATALOGUE.empty_table(), _catalogue_in(out))
     catalogue = with_signals(catalogue, other_runs=other_runs, superseded=superseded)
     catalogue, verdicts = with_verdicts(catalogue, verdicts_for(out, history))
-    records = encode_records(catalogue) if past else {}
+    records = encode_records(catalogue, whole_run=provenance.search_run) if past else {}
     changes = find_changes(catalogue, past.before(records) if past else superseded)
 
     summary = summarise(catalogue, lists, changes, provenance)
@@ -95,22 +96,18 @@ def write_folder(
 ) -> None:
     """Write every file of a catalogue folder. `plots` has the catalogue's rows, in its order."""
     csv = exports.csv_bytes(catalogue)
-    texts = {
+    files = {
         folder.CSV: csv,
         folder.ECSV: exports.ecsv_header() + csv,
         folder.COLUMNS: exports.csv_bytes(pa.Table.from_pylist(dictionary())),
         folder.CHANGES: exports.csv_bytes(CHANGES.empty_table() if changes is None else changes),
         folder.TAPIR: exports.tapir_list(exports.best_ephemerides(exports.worth_observing(catalogue))),
         folder.REPORT: render_report(catalogue, plots, summary, changes, verdicts),
+        folder.PLOTS: storage.parquet_bytes(plots, group_rows=PLOT_GROUP_ROWS),
+        folder.PARQUET: storage.parquet_bytes(catalogue),
+        folder.SUMMARY: storage.json_bytes(summary.as_json()),
     }
-    # The summary says that the folder is whole, so it goes first and comes back last.
-    storage.remove(storage.join(out, folder.SUMMARY))
-    for name, data in texts.items():
-        storage.write_bytes(storage.join(out, name), data)
-    with storage.table_writer(storage.join(out, folder.PLOTS), plots.schema) as writer:
-        writer.write_table(plots, row_group_size=PLOT_GROUP_ROWS)
-    storage.write_table(storage.join(out, folder.PARQUET), catalogue)
-    storage.write_json(storage.join(out, folder.SUMMARY), summary.as_json())
+    ownership.replace_files(out, files)
 
 
 def _catalogue_in(out: str | None) -> pa.Table:

@@ -16,6 +16,7 @@ from tessvet.evaluation.metrics import average_precision, estimate
 from tessvet.evaluation.page import csv_bytes
 from tessvet.models.description import Member
 from tessvet.models.scores import softmax
+from tessvet.stages import ownership
 from tessvet.stages.classify.plan import read_plan
 from tessvet.stages.classify.shards import shard_uri, write_shard
 from tessvet.stages.train.examples import Examples, stored_views
@@ -43,8 +44,7 @@ class Ablation:
 
 def ablate(store: str, inputs: Sequence[str], out: str, settings: TrainingSettings) -> list[Ablation]:
     """Train and compare each variant of a preset, and write the CSV `out`. A rerun trains only the missing ones."""
-    if storage.exists(out) and not storage.read_bytes(out).startswith(b'"variant","planet_ap"'):
-        raise TessvetError(f"{out} is not a table of ablations; give another name")
+    ownership.require_file_replaceable(out)
     run = TrainingRun.load(begin_training(store, inputs, settings).work)
     training_views_shard(run.work, 0)
     assemble_examples(run.work)
@@ -61,7 +61,7 @@ def ablate(store: str, inputs: Sequence[str], out: str, settings: TrainingSettin
     for name, measure in measures.items():
         change = estimate(lambda counts, measure=measure: measure(counts) - whole(counts), stars)  # type: ignore[misc]
         rows.append(Ablation(name, measure(np.ones(len(stars))), *change))
-    storage.write_bytes(out, csv_bytes([asdict(row) for row in rows]))
+    ownership.replace_file(out, csv_bytes([asdict(row) for row in rows]))
     return rows
 
 

@@ -23,6 +23,7 @@ from tessvet.models.cnn.settings import CLASS_SETS
 from tessvet.models.description import NearMisses
 from tessvet.models.ensemble import Model
 from tessvet.models.scores import Outputs, score_table
+from tessvet.stages import ownership
 from tessvet.stages.classify.plan import make_plan, read_plan
 from tessvet.stages.classify.shards import shard_uri, write_shard
 from tessvet.stages.model_store import open_model
@@ -78,8 +79,8 @@ class Evaluated:
 
 
 @dataclass(frozen=True, slots=True)
-class _Claim:
-    """The files in a folder that an evaluation wrote, or is about to write."""
+class _Listed:
+    """The files in a folder that an evaluation wrote."""
 
     files: list[str] = field(default_factory=list)
 
@@ -108,7 +109,7 @@ def evaluate_model(
     log: bool = True,
 ) -> Evaluated:
     """Score labelled TCEs with any model, and write the evaluation to the folder `out`."""
-    _earlier_files(out)
+    ownership.require_replaceable(out, {PAGE_FILE, RESULT_FILE})
     opened = open_model(model, store)
     description = opened.description
     if log:
@@ -153,16 +154,9 @@ def _write(
     metrics = {f"{s.name}/{name}": value for s in sections for name, value in s.metrics.items() if np.isfinite(value)}
     headlines = [section.headline for section in sections if section.headline]
     result = Evaluation(metrics, headlines, *_for_the_kfp_ui(scored.labelled), list(files))
-    stale = _earlier_files(out) - files.keys()
-    # Until the last line, the record only claims the files, so that a run cut short is redone and may overwrite them.
-    storage.remove(storage.join(out, RESULT_FILE))
-    storage.save(storage.join(out, f"_{RESULT_FILE}"), _Claim([*files, *stale]))
-    for name in stale:
-        storage.remove(storage.join(out, name))
-    for name, data in files.items():
-        storage.write_bytes(storage.join(out, name), data)
-    storage.save(storage.join(out, RESULT_FILE), result)
-    storage.remove(storage.join(out, f"_{RESULT_FILE}"))
+    earlier = storage.load(storage.join(out, RESULT_FILE), _Listed)
+    files[RESULT_FILE] = storage.json_bytes(storage.as_json(result))
+    ownership.replace_files(out, files, obsolete=earlier.files if earlier else ())
     return Evaluated(result, storage.join(out, PAGE_FILE))
 
 
@@ -211,14 +205,3 @@ def _for_the_kfp_ui(rows: Scored) -> tuple[RocCurve, Confusion]:
         predicted = class_shares(rows, classes).argmax(1)
     roc = RocCurve(*(values[kept].clip(0, 1).tolist() for values in curve))
     return roc, Confusion(list(CLASS_SETS[classes]), confusion(rows.targets(classes), predicted, classes).tolist())
-
-
-def _earlier_files(out: str) -> set[str]:
-    """Refuse a folder that holds anything but an evaluation."""
-    records = {RESULT_FILE, f"_{RESULT_FILE}"}
-    claims = (storage.load(storage.join(out, record), _Claim) for record in records)
-    ours = {name for claim in claims if claim for name in claim.files}
-    present = set(storage.list_names(out))
-    if present - ours - (records if ours else set()):
-        raise TessvetError(f"{out} holds files that are not an evaluation's; give an empty folder")
-    return ours & present

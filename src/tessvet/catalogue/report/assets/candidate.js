@@ -230,7 +230,7 @@ function historyCard(tce) {
       : make("p", {}, make("a", { href: tce[name], target: "_blank", rel: "noreferrer" }, text))));
   return card("History and links",
     tce.signal_id && soft(tce.signal_id),
-    detections && make("p", { className: "small" }, "Scores:", sightings),
+    detections && make("p", { className: "small" }, "Scores:", detections),
     others.length > 0 && make("p", { className: "small" }, "Other signals on this star:",
       others.flatMap((other, index) => [index ? "; " : " ", tceLink(other.tce_id, `${rounded(other.period_days, 4)} d`)])),
     links);

@@ -9,8 +9,8 @@ from tessvet.core import physics
 from tessvet.core.constants import EARTH_RADII_PER_SOLAR, PIXEL_ARCSEC, SOLAR_RADII_PER_AU, SOLAR_TEFF_K
 from tessvet.core.curves import LightCurve, Star
 from tessvet.core.ephemeris import Ephemeris
-from tessvet.views import measure
-from tessvet.views.folded import FoldedCentroids, FoldedFlux, fold_centroids, fold_flux
+from tessvet.views.measuring import measure
+from tessvet.views.measuring.folded import FoldedCentroids, FoldedFlux, fold_centroids, fold_flux
 from tessvet.views.row import Row
 
 # Below this the fit follows the noise, and the given ephemeris is the better one.

@@ -12,7 +12,7 @@ import numpy as np
 
 from tessvet.core.arrays import FloatArray, IntArray
 from tessvet.core.kernel import kernel
-from tessvet.views.binning import median_in_place
+from tessvet.views.measuring.binning import median_in_place
 
 GAP_DAYS = 0.25
 KNOTS_PER_DURATION = 4

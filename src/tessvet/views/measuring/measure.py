@@ -8,9 +8,9 @@ import numpy as np
 from tessvet.core import physics
 from tessvet.core.arrays import FloatArray
 from tessvet.core.curves import Star
-from tessvet.views.binning import moment_bins
-from tessvet.views.fit import CENTRAL_DEPTH_OVER_AREA
-from tessvet.views.folded import FoldedCentroids, FoldedFlux
+from tessvet.views.measuring.binning import moment_bins
+from tessvet.views.measuring.fit import CENTRAL_DEPTH_OVER_AREA
+from tessvet.views.measuring.folded import FoldedCentroids, FoldedFlux
 
 # A transit counts as observed when this share of its weight is there.
 MIN_COVERAGE = 0.25

@@ -9,9 +9,9 @@ from tessvet.core.arrays import FloatArray
 from tessvet.core.constants import TABLE_ROUNDING_DAYS
 from tessvet.core.curves import Centroids, LightCurve
 from tessvet.core.ephemeris import Ephemeris
-from tessvet.views.binning import fold, outlier_sigmas, point_noise, without_outliers
-from tessvet.views.detrend import fit_trend
-from tessvet.views.fit import TransitFit, fit_transit
+from tessvet.views.measuring.binning import fold, outlier_sigmas, point_noise, without_outliers
+from tessvet.views.measuring.detrend import fit_trend
+from tessvet.views.measuring.fit import TransitFit, fit_transit
 
 LOCAL_HALF_WIDTH_DURATIONS = 2.5
 MASK_DURATIONS = 1.4

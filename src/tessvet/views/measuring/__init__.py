@@ -1,0 +1,1 @@
+"""Detrend, fit and measure one signal on its light curve."""
