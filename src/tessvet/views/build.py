@@ -1,5 +1,6 @@
 """Make one TCE's row of views: resolve its parameters, measure it, and build the views of a recipe."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +13,7 @@ from tessvet.spoc.dv import DvTce
 from tessvet.views import compact, paper
 from tessvet.views.measuring.folded import MIN_NOISE, fold_centroids, fold_on, remove_outliers
 from tessvet.views.measuring.measured import Measured
+from tessvet.views.pairing import Paired
 from tessvet.views.parameters import DvResults, as_reported, with_diagnostics, with_fit
 from tessvet.views.plots import plot_columns
 from tessvet.views.recipe import VIEW_RECIPES, ViewRecipe
@@ -20,6 +22,11 @@ from tessvet.views.row import Row, Series, first_known
 MAX_EMPTY_LOCAL_SHARE = 0.25
 NO_LIGHT_CURVE_REASON = "no light curve of this star and sector was given"
 NO_DV = DvResults()
+
+
+def view_rows(signals: Sequence[Paired], recipe: ViewRecipe, *, plots: bool = False) -> list[Row]:
+    """Complete the rows of one star's signals, in their order."""
+    return [view_row(signal.planned, signal.curve, recipe, dv=signal.dv, plots=plots) for signal in signals]
 
 
 def view_row(
