@@ -1,14 +1,20 @@
 """Tiny products with SPOC's names, and a stand-in archive to serve them."""
 
 import io
+from dataclasses import replace
+from datetime import timedelta
 from functools import cache
 
 import numpy as np
 import pytest
 from astropy.io import fits
 
+from tessvet import storage
 from tessvet.archive import client
 from tessvet.archive.settings import ArchiveSettings
+from tessvet.spoc.names import SearchRun
+from tessvet.stages.layout import Layout
+from tessvet.stages.records import Pointer
 from tests.stand_in_archive import StandInArchive
 
 STARS = (101, 202, 2028631543)
@@ -81,3 +87,11 @@ def add_sector(folder, sector, stars=STARS):
     """Returns the names of the products."""
     add_table(folder, sector, stars=stars)
     return add_light_curves(folder, sector, stars) + add_dv_files(folder, sector, stars=stars)
+
+
+def let_days_pass(store, sector, days):
+    """Ages a run's pointer, and returns it."""
+    pointer = storage.load(uri := Layout(store).pointer(SearchRun(sector, sector)), Pointer)
+    since = {name: time - timedelta(days) for name, time in pointer.missing_since.items()}
+    storage.save(uri, pointer := replace(pointer, missing_since=since))
+    return pointer

@@ -10,10 +10,10 @@ from tessvet.errors import TessvetError
 from tessvet.spoc.names import SearchRun
 from tessvet.stages.discover import Manifest, discover
 from tessvet.stages.layout import Layout
-from tessvet.stages.records import Outcome, Pointer
+from tessvet.stages.records import Outcome
 from tessvet.stages.update import publish
 from tests.archive import releases
-from tests.archive.releases import add_dv_files, add_sector, add_table, settings_for
+from tests.archive.releases import add_dv_files, add_sector, add_table, let_days_pass, settings_for
 
 archive, store = releases.archive, releases.store
 MANIFEST = Manifest(run="s0009-s0009", table="t.csv", table_sha256="a", names=list("abcd"), not_listed=[])
@@ -141,14 +141,14 @@ def test_a_complete_run_stays_so_when_its_scripts_shrink_or_fail(archive, store)
 
 
 @pytest.mark.parametrize(
-    ("missing", "temporary", "partial_count"), [("a", False, 2), ("a", True, 9), ("abc", False, 20), ("", False, 0)]
+    ("missing", "temporary", "partial_count"), [("a", False, 3), ("a", True, 10), ("abc", False, 20), ("", False, 0)]
 )
 def test_a_missing_file_is_waited_for_a_while_and_an_outage_until_it_ends(store, missing, temporary, partial_count):
     layout, previous, outcomes = Layout(store), None, []
     for _ in range(20):
         outcome, tries = publish.judge(MANIFEST, {name: Fault("gone", temporary) for name in missing}, previous)
         publish.publish(layout, MANIFEST, "update", outcome=outcome, tries=tries)
-        previous = storage.load(layout.pointer(SearchRun(9, 9)), Pointer)
+        previous = let_days_pass(store, 9, 1)
         outcomes.append(outcome)
     assert outcomes == ["partial"] * partial_count + ["complete"] * (20 - partial_count)
 

@@ -12,7 +12,8 @@ from tessvet.archive.download import MAX_UNAVAILABLE_IN_A_ROW
 from tessvet.errors import TessvetError
 from tessvet.spoc.names import SearchRun
 from tessvet.stages.discover import NotReadyError, discover
-from tessvet.stages.fetch import fetch_known_lists, fetch_products, fetch_run
+from tessvet.stages.fetch import fetch_products, fetch_run
+from tessvet.stages.fetch_known import fetch_known_lists
 from tests.archive import releases
 from tests.archive.releases import (
     STARS,

@@ -62,6 +62,9 @@ def update(
     multi_sector: Annotated[
         bool, typer.Option("--multi-sector", envvar="TESSVET_MULTI_SECTOR", help="Also the multi-sector runs.")
     ] = False,
+    rescore: Annotated[
+        bool, typer.Option("--rescore", help="Also score the finished runs again; --since says from which sector.")
+    ] = False,
     keep_raw_sectors: Annotated[
         int | None,
         typer.Option(min=0, envvar="TESSVET_KEEP_RAW_SECTORS", help="Delete the raw files of older finished sectors."),
@@ -78,7 +81,7 @@ def update(
     """Write a catalogue for every released sector, from the store's starting sector on, that lacks one."""
     if dry_run:
         settings = ArchiveSettings(url=archive, timeout_seconds=timeout, attempts=attempts)
-        _print_due(settings, store, since=since or 0, multi_sector=multi_sector)
+        _print_due(settings, store, since=since or 0, multi_sector=multi_sector, rescore=rescore)
         return
     from tessvet.stages.update import steps as stage
 
@@ -88,6 +91,7 @@ def update(
         since=since or 0,
         model=model,
         multi_sector=multi_sector,
+        rescore=rescore,
         keep_raw_sectors=stage.KEEP_ALL if keep_raw_sectors is None else keep_raw_sectors,
         connections=connections,
         bucket_endpoint=bucket_endpoint or "",
@@ -111,12 +115,12 @@ def _print_run(run: str, result: RunResult) -> None:
     print(f"{run}: {'; '.join(filter(None, parts))}")
 
 
-def _print_due(settings: ArchiveSettings, store: str, *, since: int, multi_sector: bool) -> None:
+def _print_due(settings: ArchiveSettings, store: str, *, since: int, multi_sector: bool, rescore: bool) -> None:
     from tessvet.archive.client import ArchiveClient
     from tessvet.stages.discover import discover
 
     with ArchiveClient(settings) as client:
-        found = discover(client, store, since=since, multi_sector=multi_sector, record_start=False)
+        found = discover(client, store, since=since, multi_sector=multi_sector, rescore=rescore, dry_run=True)
     for manifest in found.due:
         print(manifest.describe())
     for run, result in found.settled.items():

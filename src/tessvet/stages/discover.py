@@ -4,7 +4,7 @@ import hashlib
 import io
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 
 from tessvet import storage
@@ -16,6 +16,7 @@ from tessvet.spoc.names import SearchRun
 from tessvet.spoc.tce_table import TceTable, read_tce_table
 from tessvet.stages.layout import Layout
 from tessvet.stages.records import Outcome, Pointer, RunResult, StartRecord, TableRecord
+from tessvet.stages.second_chances import SecondChances
 
 # Scripts can lag behind their table, so they are read again for this long after a catalogue.
 LATE_LISTING = timedelta(days=14)
@@ -35,13 +36,17 @@ class StoredTable:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Manifest:
-    """What to fetch for a run: its table in the store, and the names of its products at the archive."""
+    """What to fetch for a run: its table in the store, and the names of its products at the archive.
+
+    `replaces` is the update whose catalogue was the current one when the run was found due.
+    """
 
     run: str
     table: str
     table_sha256: str
     names: list[str]
     not_listed: list[str]
+    replaces: str = ""
 
     @property
     def products(self) -> list[Product]:
@@ -65,21 +70,36 @@ class Discovery:
 
 
 def discover(
-    client: ArchiveClient, store: str, *, since: int = 0, multi_sector: bool = False, record_start: bool = True
+    client: ArchiveClient,
+    store: str,
+    *,
+    since: int = 0,
+    multi_sector: bool = False,
+    rescore: bool = False,
+    dry_run: bool = False,
 ) -> Discovery:
-    """Find the runs whose catalogue is absent, partial or stale, from `since` or else the store's starting sector."""
+    """Find the runs whose catalogue is absent, partial or stale, from `since` or else the store's starting sector.
+
+    With `rescore`, those with a complete catalogue are due too. A dry run stores nothing but TCE tables.
+    """
     layout = Layout(store)
     recorded = storage.load(layout.start, StartRecord)
     tables = listings.released_tables(client)
     start = recorded.starting_sector if recorded else listings.newest_sector(tables)
     start = min(start, since or start)
-    if record_start and StartRecord(start) != recorded:
+    if not dry_run and StartRecord(start) != recorded:
         storage.save(layout.start, StartRecord(start))
-    discovery = Discovery(start)
+    discovery, second_chances = Discovery(start), SecondChances(client.settings, layout, dry_run)
     for run in listings.runs_from(tables, since or start, multi_sector=multi_sector):
         try:
-            if manifest := _if_due(client, layout, run, tables[run]):
-                discovery.due.append(manifest)
+            table, pointer = current_table(client, layout, run, tables[run]), storage.load(layout.pointer(run), Pointer)
+            manifest: Manifest | None
+            if pointer is None or rescore or not pointer.is_complete_for(table.record):
+                manifest = list_run(client, run, table)
+            else:
+                manifest = _if_improvable(client, run, table, pointer, second_chances)
+            if manifest:
+                discovery.due.append(replace(manifest, replaces=pointer.update_id if pointer else ""))
         except NotReadyError as error:
             discovery.settled[str(run)] = RunResult(Outcome.NOT_READY, str(error))
         except InputError as error:
@@ -87,13 +107,14 @@ def discover(
     return discovery
 
 
-def _if_due(client: ArchiveClient, layout: Layout, run: SearchRun, table_names: Sequence[str]) -> Manifest | None:
-    table = current_table(client, layout, run, table_names)
-    pointer = storage.load(layout.pointer(run), Pointer)
-    if pointer is None or not pointer.is_complete_for(table.record):
-        return list_run(client, run, table)
-    if datetime.now(UTC) - datetime.fromisoformat(pointer.time) < LATE_LISTING:
-        with suppress(NotReadyError, ArchiveError):  # the run has its catalogue, and the next update looks again
+def _if_improvable(
+    client: ArchiveClient, run: SearchRun, table: StoredTable, pointer: Pointer, second_chances: SecondChances
+) -> Manifest | None:
+    """The manifest of a complete run, if the archive now has something that its catalogue lacks."""
+    with suppress(NotReadyError, ArchiveError):  # the run has its catalogue, and the next update looks again
+        if second_chances.has_file_come(pointer) or second_chances.is_list_back(pointer):
+            return list_run(client, run, table)
+        if datetime.now(UTC) - datetime.fromisoformat(pointer.time) < LATE_LISTING:
             manifest = list_run(client, run, table)
             has_changed = manifest.fingerprint != pointer.manifest_fingerprint
             if has_changed and len(manifest.not_listed) <= pointer.not_listed_count:

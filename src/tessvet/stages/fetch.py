@@ -1,24 +1,22 @@
-"""Fetch a search run's files, and the lists of known objects, from the archive into the store."""
+"""Fetch a search run's files from the archive into the store."""
 
 import logging
-import re
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Self
 
 from tessvet import storage
-from tessvet.archive import addresses, listings
-from tessvet.archive.client import ArchiveClient, ArchiveError
+from tessvet.archive import listings
+from tessvet.archive.client import ArchiveClient
 from tessvet.archive.download import FetchReport, download_products
 from tessvet.archive.settings import ArchiveSettings
-from tessvet.errors import InputError, TessvetError
-from tessvet.spoc.known_lists import read_known
+from tessvet.errors import TessvetError
 from tessvet.spoc.names import SearchRun
 from tessvet.stages.discover import Manifest, current_table, list_run
+from tessvet.stages.fetch_known import fetch_known_lists
 from tessvet.stages.layout import Layout
+from tessvet.stages.records import FetchRecord
 
-# A catalogue does not need these lists, so it does not wait long for them.
-KNOWN_LIST_ATTEMPTS = 2
 log = logging.getLogger("tessvet")
 
 
@@ -72,6 +70,7 @@ def fetch_run(
     if manifest is None:
         return FetchedRun([table.uri], known, {}, notes)
     log.info("%s", manifest.describe())
+    storage.save(layout.fetch_record(run), FetchRecord(datetime.now(UTC)))
     report = fetch_products(manifest, 0, 1, store=layout.store, settings=settings)
     if manifest.not_listed:
         notes.append(f"the scripts lack {len(manifest.not_listed):,} files, such as {manifest.not_listed[0]}")
@@ -86,39 +85,3 @@ def fetch_products(
     share = len(range(shard, settings.connections, shard_count))
     with ArchiveClient(replace(settings, connections=max(share, 1))) as client:
         return download_products(client, products, Layout(store).product)
-
-
-def fetch_known_lists(store: str, settings: ArchiveSettings) -> tuple[list[str], list[str]]:
-    """Fetch today's copy of each known list, or else use the last one kept.
-
-    Returns their URIs, and a note on each list that could not be fetched.
-    """
-    folder, today = Layout(store).known, datetime.now(UTC).date()
-    kept, uris, notes = storage.list_names(folder), [], []
-    with ArchiveClient(replace(settings, attempts=min(settings.attempts, KNOWN_LIST_ATTEMPTS))) as client:
-        for kind, address in addresses.KNOWN_LISTS.items():
-            copies = (name for name in reversed(kept) if re.fullmatch(rf"{kind}_\d{{4}}-\d\d-\d\d\.csv", name))
-            newest = next((name for name in copies if _is_readable(storage.join(folder, name))), None)
-            if newest != (name := f"{kind}_{today}.csv"):
-                try:
-                    storage.write_bytes(storage.join(folder, name), client.read(address, name, _check_known_list))
-                    newest = name
-                except ArchiveError as error:
-                    fallback = f"using {newest}" if newest else "going on without it"
-                    notes.append(f"the {kind} list could not be fetched ({error.cause}); {fallback}")
-                    log.warning("%s", notes[-1])
-            if newest:
-                uris.append(storage.join(folder, newest))
-    return uris, notes
-
-
-def _check_known_list(data: bytes) -> None:
-    read_known(data, "list.csv")
-
-
-def _is_readable(uri: str) -> bool:
-    try:
-        _check_known_list(storage.read_bytes(uri))
-    except InputError:
-        return False
-    return True

@@ -34,6 +34,9 @@ class Layout:
         """The record of the version that the archive last served under a table's name."""
         return join(self.tables(run), f"{name}.json")
 
+    def fetch_record(self, run: SearchRun) -> str:
+        return join(self.tables(run), "fetched.json")
+
     def dv_files(self, run: SearchRun) -> str:
         return join(self.flight, "dv", str(run))
 

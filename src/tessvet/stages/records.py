@@ -1,9 +1,19 @@
 """The JSON records that fetches and updates keep in a store. A field's name, or its alias, is its stored key."""
 
+import re
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from enum import StrEnum
 
 from tessvet.archive.settings import ArchiveSettings
+
+UPDATE_TIME_FORMAT = "%Y%m%dT%H%M%S.%fZ"
+
+
+def started_at(update_id: str) -> datetime | None:
+    """The time in an update's name; None if the name is not that of an update."""
+    match = re.fullmatch(r"(\d{8}T\d{6}\.\d{6}Z)-[0-9a-f]{4}", update_id)
+    return datetime.strptime(match[1], UPDATE_TIME_FORMAT).replace(tzinfo=UTC) if match else None
 
 
 class Outcome(StrEnum):
@@ -32,6 +42,13 @@ class TableRecord:
     created_date: str
 
 
+@dataclass(frozen=True, slots=True)
+class FetchRecord:
+    """When a user last fetched a search run's files, outside an update."""
+
+    time: datetime
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Pointer:
     """current.json: which of a search run's catalogues is the current one, and what it was made from."""
@@ -44,6 +61,7 @@ class Pointer:
     manifest_fingerprint: str = field(metadata={"alias": "inputs"})
     not_listed_count: int = field(metadata={"alias": "not_listed"})
     tries: dict[str, int]  # for each missing file, the number of updates that have tried to fetch it
+    missing_since: dict[str, datetime] = field(default_factory=dict)
 
     def is_complete_for(self, table: TableRecord | None) -> bool:
         """Whether the catalogue is complete, and was made from this version of the TCE table."""

@@ -15,7 +15,9 @@ import pytest
 from tessvet import storage
 from tessvet.errors import TessvetError
 from tessvet.spoc.names import SearchRun
+from tessvet.stages.classify.cumulative import write_cumulative
 from tessvet.stages.classify.steps import classify
+from tessvet.stages.fetch import fetch_run
 from tessvet.stages.layout import Layout
 from tessvet.stages.records import UpdateSummary
 from tessvet.stages.update import retention, steps
@@ -94,6 +96,10 @@ def assert_only_true_copies(store, archive):
         assert storage.read_bytes(file.uri) == (archive.folder / storage.basename(file.uri)).read_bytes()
 
 
+def cumulative(store):
+    return write_cumulative(Layout(store).history, f"{store}-cumulative")[0]
+
+
 def outcomes(summary):
     return summary.outcome, {int(run[1:5]): result.outcome for run, result in summary.runs.items()}
 
@@ -170,7 +176,9 @@ def test_sectors_9_99_100_and_1751(archive, store, settings):
         assert set(found["sectors_observed"].to_pylist()) == {str(sector)}
 
 
-def test_a_partial_run_is_taken_up_and_a_file_that_never_comes_is_given_up(archive, store, release, settings, expected):
+def test_a_partial_run_is_taken_up_and_a_file_that_is_given_up_can_still_come(
+    archive, store, release, settings, expected
+):
     late, never = release(9)["lc"][0].name, release(10)["dvt"][0].name
     archive.misbehave(late, 502, times=3)
     archive.misbehave(never, 404)
@@ -178,11 +186,17 @@ def test_a_partial_run_is_taken_up_and_a_file_that_never_comes_is_given_up(archi
     partial = current(store, 9)
     assert len(pq.read_table(f"{partial}/catalogue.parquet")) == len(expected[9])
     assert outcomes(steps.run_update(store, **settings)) == ("partial", {9: "complete", 10: "partial"})
+    assert outcomes(steps.run_update(store, **settings)) == ("partial", {10: "partial"})
+    releases.let_days_pass(store, 10, 3)
     assert outcomes(steps.run_update(store, **settings)) == ("complete", {10: "complete"})
     assert outcomes(steps.run_update(store, **settings)) == ("nothing_new", {})
     assert_is_right(store, 9, expected)
     assert storage.read_json(f"{partial}/summary.json")["status"] == "partial"
-    assert storage.read_json(f"{current(store, 10)}/summary.json")["missing_files"][never]["tries"] == 3
+    assert storage.read_json(f"{current(store, 10)}/summary.json")["missing_files"][never]["tries"] == 4
+    archive.behave()
+    assert outcomes(steps.run_update(store, **settings)) == ("complete", {10: "complete"})
+    assert_is_right(store, 10, expected)
+    assert outcomes(steps.run_update(store, **settings)) == ("nothing_new", {})
     assert max(archive.downloads.values()) == 1
 
 
@@ -197,6 +211,7 @@ def test_a_replaced_table_gets_a_new_catalogue_and_the_old_one_stays(archive, st
     stars = set(pq.read_table(f"{current(store, 9)}/catalogue.parquet")["tic_id"].to_pylist())
     assert stars == set(expected[9]["tic_id"].to_pylist()) - {dropped}
     assert contents(old_folder) == old
+    assert set(cumulative(store)["tic_id"].to_pylist()) == stars
 
 
 def test_one_bad_sector_does_not_stop_the_next(archive, store, release, settings, expected):
@@ -275,6 +290,87 @@ def test_old_raw_files_go_only_when_asked_and_only_once_catalogued(archive, stor
     assert list(steps.run_update(store, **settings, keep_raw_sectors=1).runs) == ["s0008-s0008"]
     assert stored_sectors() == [8, 10]
     assert storage.exists(f"{current(store, 9)}/catalogue.csv")
+
+
+def test_a_table_alone_keeps_no_raw_files_and_what_a_user_fetches_stays(archive, store, release, settings, monkeypatch):
+    release(9), release(10)
+    releases.add_table(archive.folder, 9, 10)
+    steps.run_update(store, **settings, since=9)
+    fetch_run(SearchRun(9, 10), store=store, archive=archive.url, tables_only=True)
+    folder = Layout(store).light_curves(9)
+    storage.write_bytes(f"{folder}/notes.txt", b"mine")
+    steps.run_update(store, **settings, keep_raw_sectors=1)
+    assert storage.list_names(folder) == ["notes.txt"]
+
+    fetched = fetch_run(SearchRun(9, 9), store=store, archive=archive.url).paths
+    steps.run_update(store, **settings, keep_raw_sectors=1)
+    assert len(fetched) == 9 and all(map(storage.exists, fetched))
+    monkeypatch.setattr(retention, "KEPT_AFTER_A_FETCH", retention.timedelta(0))
+    steps.run_update(store, **settings, keep_raw_sectors=1)
+    assert storage.list_names(folder) == ["notes.txt"]
+
+
+def test_a_catalogue_made_without_the_toi_list_is_redone_when_it_is_back(archive, store, release, settings):
+    def known_states():
+        return set(pq.read_table(f"{current(store, 9)}/catalogue.parquet")["known_state"].to_pylist())
+
+    release(9)
+    archive.misbehave("download_toi", 502)
+    steps.run_update(store, **settings)
+    assert known_states() == {"not_checked"}
+    assert outcomes(steps.run_update(store, **settings)) == ("nothing_new", {})
+    archive.behave()
+    assert outcomes(steps.run_update(store, **settings)) == ("complete", {9: "complete"})
+    assert known_states() == {"no_match"}
+    assert outcomes(steps.run_update(store, **settings)) == ("nothing_new", {})
+
+
+@pytest.mark.parametrize("how", ["option", "deleting the pointer"])
+def test_rescoring_takes_the_new_model_and_keeps_the_verdicts(store, release, settings, expected, how):
+    release(9)
+    steps.run_update(store, **settings)
+    tce_id = expected[9]["tce_id"][0].as_py()
+    storage.write_bytes(f"{current(store, 9)}/verdicts.csv", f"tce_id,label\n{tce_id},binary\n".encode())
+    if how != "option":
+        storage.remove(Layout(store).pointer(SearchRun(9, 9)))
+    summary = steps.run_update(store, **settings | {"model": "bundled"}, rescore=how == "option")
+    assert outcomes(summary) == ("complete", {9: "complete"})
+    for catalogue in (pq.read_table(f"{current(store, 9)}/catalogue.parquet"), cumulative(store)):
+        assert {name.split("-")[0] for name in catalogue["model"].to_pylist()} == {"bundled"}
+        assert catalogue.to_pandas().set_index("tce_id").verdict[tce_id] == "binary"
+
+
+def test_rescoring_never_puts_a_catalogue_with_fewer_files_first(archive, store, release, settings):
+    light_curve = release(9)["lc"][0].name
+    steps.run_update(store, **settings, keep_raw_sectors=0)
+    whole = current(store, 9)
+    archive.misbehave(light_curve, 404)
+    assert outcomes(steps.run_update(store, **settings, rescore=True)) == ("failed", {9: "failed"})
+    assert current(store, 9) == whole
+
+
+@pytest.mark.parametrize("of_format_1", [False, True])
+def test_poorer_evidence_displaces_nothing_in_the_history(archive, store, release, settings, tmp_path, of_format_1):
+    release(9)
+    steps.run_update(store, **settings)
+    shown = ["tce_id", "signal_id", "evidence", "p_planet", "table_file"]
+    before = cumulative(store)
+    tce = before.to_pylist()[0]
+    (tmp_path / "one.csv").write_text(
+        "tic_id,period_days,epoch_btjd,duration_hours\n"
+        f"{tce['tic_id']},{tce['period_days']},{tce['epoch_btjd']},{tce['duration_hours']}\n"
+        f"{tce['tic_id']},{tce['period_days'] * 1.37},{tce['epoch_btjd'] + 0.3},2\n"
+    )
+    options = {"sector": 9, "store": store, "archive": archive.url, "model": settings["model"], "out": tmp_path / "out"}
+    classify(**options, candidates=tmp_path / "one.csv")
+    assert classify(**options, tables_only=True)["flux_source"].null_count >= len(before)
+    for path in Path(store).glob("history/flight/*/*.parquet") if of_format_1 else ():
+        record = pq.read_table(path)
+        metadata = {key: value for key, value in record.schema.metadata.items() if key != b"tessvet.extent"}
+        pq.write_table(record.replace_schema_metadata(metadata), path)
+    after = cumulative(store).select(shown).to_pylist()
+    assert [row for row in after if row["table_file"] != "one.csv"] == before.select(shown).to_pylist()
+    assert len(after) == len(before) + 1
 
 
 def test_killed_in_each_stage_in_turn_and_then_finished(archive, store, release, settings, expected, monkeypatch):

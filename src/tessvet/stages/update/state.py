@@ -1,7 +1,6 @@
 """Read and write the state that the steps of one update share through the store."""
 
 import logging
-import re
 import secrets
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -15,21 +14,14 @@ from tessvet.errors import TessvetError, message_of
 from tessvet.spoc.names import SearchRun
 from tessvet.stages.discover import Manifest
 from tessvet.stages.layout import Layout
-from tessvet.stages.records import Outcome, PublishedRun, RunResult, UpdateRecord, UpdateSummary
+from tessvet.stages.records import UPDATE_TIME_FORMAT, Outcome, PublishedRun, RunResult, UpdateRecord, UpdateSummary
 
-_TIME_FORMAT = "%Y%m%dT%H%M%S.%fZ"
 log = logging.getLogger("tessvet")
 
 
 def new_update_id() -> str:
     """Make a unique name for an update. Such names sort by the time at which they were made."""
-    return f"{datetime.now(UTC).strftime(_TIME_FORMAT)}-{secrets.token_hex(2)}"
-
-
-def started_at(update_id: str) -> datetime | None:
-    """The time in an update's name; None if the name is not that of an update."""
-    match = re.fullmatch(r"(\d{8}T\d{6}\.\d{6}Z)-[0-9a-f]{4}", update_id)
-    return datetime.strptime(match[1], _TIME_FORMAT).replace(tzinfo=UTC) if match else None
+    return f"{datetime.now(UTC).strftime(UPDATE_TIME_FORMAT)}-{secrets.token_hex(2)}"
 
 
 @dataclass(frozen=True, slots=True)

@@ -29,7 +29,8 @@ from tessvet.catalogue.folder import SUMMARY, VERDICTS
 from tessvet.errors import UsageError, message_of
 from tessvet.spoc.names import SearchRun
 from tessvet.stages.discover import Manifest, discover
-from tessvet.stages.fetch import FetchedRun, fetch_known_lists, fetch_products
+from tessvet.stages.fetch import FetchedRun, fetch_products
+from tessvet.stages.fetch_known import fetch_known_lists
 from tessvet.stages.layout import Layout
 from tessvet.stages.records import FileCounts, Outcome, Pointer, PublishedRun, RunResult, UpdateRecord, UpdateSummary
 from tessvet.stages.sharding import check_shard_count, shard_names
@@ -56,6 +57,7 @@ def begin_update(
     since: int = 0,
     model: str = "bundled",
     multi_sector: bool = False,
+    rescore: bool = False,
     shard_count: int = 1,
     keep_raw_sectors: int = KEEP_ALL,
     connections: int = DEFAULT_CONNECTIONS,
@@ -87,7 +89,7 @@ def begin_update(
     update = Update(Layout(storage.absolute(store)), new_update_id(), record)
     try:
         with ArchiveClient(settings) as client:
-            found = discover(client, update.layout.store, since=since, multi_sector=multi_sector)
+            found = discover(client, update.layout.store, since=since, multi_sector=multi_sector, rescore=rescore)
         record.starting_sector, record.settled = found.starting_sector, found.settled
         record.due = [manifest.run for manifest in found.due]
         if found.due:
@@ -207,6 +209,7 @@ def _publish_run(update: Update, run: SearchRun) -> RunResult:
         if current:
             if publish.is_superseded(current, manifest, update.id, outcome):
                 return RunResult(Outcome.NOTHING_NEW, f"update {current.update_id} has published it meanwhile")
+            publish.require_no_loss(manifest, report.missing, current)
             _carry_verdicts(update.layout.catalogue(run, current.update_id), out)
         provenance = replace(
             fetch_provenance(fetched, tries),
