@@ -45,7 +45,7 @@ IDENTITY = [
     column("epoch_btjd", REAL, "A mid-transit time within the data, BJD_TDB - 2457000", "d"),
     column("duration_hours", REAL, "Time from first to last contact", "h"),
     column("depth_ppm", REAL, "Depth at mid-transit", "ppm"),
-    column("status", TEXT, "ok, gaps, table_only, no_light_curve, no_data or unreadable"),
+    column("status", TEXT, "ok, gaps, table_only, no_light_curve, no_data, no_transit or unreadable"),
     column("reason", TEXT, "Why the status is not ok"),
 ]
 SIGNAL = [
@@ -65,6 +65,22 @@ SIGNAL = [
     column("mes", REAL, "Multiple-event statistic: SPOC's where there is one, else ours"),
     column("snr", REAL, "Signal-to-noise ratio of the fitted transit"),
     column("transit_count", INTEGER, "Transits observed"),
+    column("impact_err", REAL, "Error of the impact parameter"),
+    column("radius_ratio_err", REAL, "Error of the radius ratio"),
+    column("planet_radius_err_rearth", REAL, "Error of the radius, without that of the star's radius", "earthRad"),
+    column("planet_radius_max_rearth", REAL, "The radius is below this with 95 % probability", "earthRad"),
+    column("grazing_probability", REAL, "Probability that the body's disc never lies wholly on the star's"),
+    column(
+        "suggested_period_days", REAL, "A multiple or fraction of the period, where the light curve prefers that", "d"
+    ),
+    column("min_period_days", REAL, "For a single transit with no period: the shortest that the data allow", "d"),
+    column(
+        "ephemeris_shift_hours", REAL, "How much later the transit was found than the given ephemeris predicts", "h"
+    ),
+    column("fit_period_days", REAL, "Period from this light curve alone, whether adopted or not", "d"),
+    column("fit_period_err_days", REAL, "Its error", "d"),
+    column("fit_epoch_btjd", REAL, "Central mid-transit time from this light curve alone, whether adopted or not", "d"),
+    column("fit_epoch_err_days", REAL, "Its error", "d"),
 ]
 STAR = [
     column("ra_deg", REAL, "Right ascension, ICRS", "deg"),
@@ -97,6 +113,13 @@ DIAGNOSTICS = [
     column("ghost_halo", REAL, "Ghost test: correlation in the halo aperture"),
     column("bootstrap_fap", REAL, "Bootstrap false-alarm probability"),
     column("momentum_dump_fraction", REAL, "Share of the transits that have a momentum dump in them"),
+    column(
+        "timing_variation_minutes", REAL, "Semi-amplitude of the transit times, where they vary significantly", "min"
+    ),
+    column("timing_variation_sigma", REAL, "Significance of the transit times' departure from a constant period"),
+    column("odd_even_timing_minutes", REAL, "Difference between the mid-times of odd and even transits", "min"),
+    column("odd_even_timing_sigma", REAL, "That difference over its error"),
+    column("siblings_removed", INTEGER, "Other signals of the star that were taken out before this one was measured"),
 ]
 PROVENANCE = [
     column("sectors_observed", TEXT, "Sectors with data for this TCE, separated by spaces"),

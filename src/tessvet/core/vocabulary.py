@@ -27,6 +27,7 @@ class Status(StrEnum):
     TABLE_ONLY = "table_only"
     NO_LIGHT_CURVE = "no_light_curve"
     NO_DATA = "no_data"
+    NO_TRANSIT = "no_transit"
     UNREADABLE = "unreadable"
 
 

@@ -55,6 +55,18 @@ class Row:
     mes: float | None = None
     snr: float | None = None
     transit_count: int | None = None
+    impact_err: float | None = None
+    radius_ratio_err: float | None = None
+    planet_radius_err_rearth: float | None = None
+    planet_radius_max_rearth: float | None = None
+    grazing_probability: float | None = None
+    suggested_period_days: float | None = None
+    min_period_days: float | None = None
+    ephemeris_shift_hours: float | None = None
+    fit_period_days: float | None = None
+    fit_period_err_days: float | None = None
+    fit_epoch_btjd: float | None = None
+    fit_epoch_err_days: float | None = None
 
     ra_deg: float | None = None
     dec_deg: float | None = None
@@ -83,6 +95,11 @@ class Row:
     ghost_halo: float | None = None
     bootstrap_fap: float | None = None
     momentum_dump_fraction: float | None = None
+    timing_variation_minutes: float | None = None
+    timing_variation_sigma: float | None = None
+    odd_even_timing_minutes: float | None = None
+    odd_even_timing_sigma: float | None = None
+    siblings_removed: int | None = None
 
     sectors_observed: str | None = None
     pipeline_run: int | None = None

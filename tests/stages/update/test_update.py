@@ -176,9 +176,7 @@ def test_sectors_9_99_100_and_1751(archive, store, settings):
         assert set(found["sectors_observed"].to_pylist()) == {str(sector)}
 
 
-def test_a_partial_run_is_taken_up_and_a_file_that_is_given_up_can_still_come(
-    archive, store, release, settings, expected
-):
+def test_a_partial_run_is_taken_up_and_a_file_given_up_can_still_come(archive, store, release, settings, expected):
     late, never = release(9)["lc"][0].name, release(10)["dvt"][0].name
     archive.misbehave(late, 502, times=3)
     archive.misbehave(never, 404)
