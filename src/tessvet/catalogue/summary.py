@@ -100,6 +100,8 @@ class Provenance:
     missing_files: dict[str, MissingFile] | None = None
     fetch_notes: list[str] | None = None
     cumulative: bool | None = None
+    # What the user must be told, in whole sentences. The command and the report print them.
+    notices: list[str] = field(default_factory=list)
 
 
 _OPTIONAL_KEYS = {
