@@ -7,13 +7,13 @@ from tessvet.views.measuring.binning import median_bins
 from tessvet.views.measuring.folded import local_half_width_days
 from tessvet.views.measuring.measured import Measured
 from tessvet.views.paper import bin_centres_days
-from tessvet.views.row import Series
+from tessvet.views.row import Row, Series
 
 MAX_CURVE_POINTS = 1000
 MAX_SINGLE_TRANSITS = 6
 
 
-def plot_columns(measured: Measured, series: dict[str, FloatArray]) -> Series:
+def plot_columns(measured: Measured, series: dict[str, FloatArray], row: Row | None = None) -> Series:
     """The plots of one TCE. `series` are its binned views, in real units."""
     curve, depth_scale = measured.curve, measured.depth_scale
     folded, ephemeris = measured.folded, measured.folded.fit.ephemeris
