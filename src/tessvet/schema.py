@@ -49,11 +49,15 @@ IDENTITY = [
     column("reason", TEXT, "Why the status is not ok"),
 ]
 SIGNAL = [
-    column("period_err_days", REAL, "Error of the period, from the DV XML or our fit", "d"),
-    column("epoch_err_days", REAL, "Error of the epoch, from the DV XML or our fit", "d"),
+    column("period_err_days", REAL, "Error of the period", "d"),
+    column("epoch_err_days", REAL, "Error of the epoch", "d"),
     column("duration_err_hours", REAL, "Error of the duration, from the DV XML or our fit", "h"),
     column("depth_err_ppm", REAL, "Error of the depth, from the DV XML or our fit", "ppm"),
-    column("ephemeris_source", TEXT, "dv_xml, dv, fit, table (rounded to 6 digits) or candidates"),
+    column(
+        "ephemeris_source",
+        TEXT,
+        "Any of dv_xml, dv, fit, table (6 digits), candidates, known_list and other_sectors, joined by +",
+    ),
     column("input_period_days", REAL, "The period as the table or candidates file gave it", "d"),
     column("input_epoch_btjd", REAL, "The epoch as the table or candidates file gave it", "d"),
     column("fit_converged", FLAG, "Whether the transit fit converged: DV's where there is one, else ours"),
@@ -81,6 +85,8 @@ SIGNAL = [
     column("fit_period_err_days", REAL, "Its error", "d"),
     column("fit_epoch_btjd", REAL, "Central mid-transit time from this light curve alone, whether adopted or not", "d"),
     column("fit_epoch_err_days", REAL, "Its error", "d"),
+    column("input_period_err_days", REAL, "Error of the given period, if the candidates file has one", "d"),
+    column("input_epoch_err_days", REAL, "Error of the given epoch, if the candidates file has one", "d"),
 ]
 STAR = [
     column("ra_deg", REAL, "Right ascension, ICRS", "deg"),
@@ -92,7 +98,11 @@ STAR = [
     column("star_radius_rsun", REAL, "Stellar radius; empty where DV assumed the Sun's", "solRad"),
     column("logg", REAL, "Surface gravity, log10 of cm/s2"),
     column("metallicity", REAL, "[M/H]", "dex"),
-    column("star_source", TEXT, "Where the radius came from: light_curve, table, dv, or solar if DV assumed the Sun's"),
+    column(
+        "star_source",
+        TEXT,
+        "Of the radius: light_curve, table, dv, other_tce, known_list, or solar if DV assumed the Sun's",
+    ),
     column("crowding", REAL, "CROWDSAP: the target's share of the light in the aperture"),
     column("camera", INTEGER, "Camera, in the first sector used"),
     column("ccd", INTEGER, "CCD, in the first sector used"),
@@ -120,6 +130,10 @@ DIAGNOSTICS = [
     column("odd_even_timing_minutes", REAL, "Difference between the mid-times of odd and even transits", "min"),
     column("odd_even_timing_sigma", REAL, "That difference over its error"),
     column("siblings_removed", INTEGER, "Other signals of the star that were taken out before this one was measured"),
+    column("centroid_offset_err_arcsec", REAL, "Error of centroid_offset_arcsec", "arcsec"),
+    column("centroid_offset_ra_arcsec", REAL, "The source's offset to the east, from difference images", "arcsec"),
+    column("centroid_offset_dec_arcsec", REAL, "The source's offset to the north, from difference images", "arcsec"),
+    column("centroid_quality", REAL, "Share of the difference images that look like a star; needs the DV XML"),
 ]
 PROVENANCE = [
     column("sectors_observed", TEXT, "Sectors with data for this TCE, separated by spaces"),

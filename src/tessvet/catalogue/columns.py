@@ -16,7 +16,11 @@ from tessvet.schema import FLAG, INTEGER, REAL, TEXT, column
 TRIAGE = [
     column("rank", INTEGER, "Place by p_planet, from 1; empty when not scored"),
     column("tier", TEXT, "clean or flagged (likely planets), binary, other, or unscored"),
-    column("new_candidate", FLAG, "A likely planet that matches nothing known; empty when that was not checked"),
+    column(
+        "new_candidate",
+        FLAG,
+        "A likely planet that matches nothing known; empty if not checked, or the TOI list is older than the data",
+    ),
     column("follow_up_rank", INTEGER, "Place among likely planets: clean first, then bright, small and cool first"),
     column("flags", TEXT, "The flags that failed, separated by semicolons"),
     column("verdict", TEXT, "The vetter's label for this signal, from verdicts.csv"),
@@ -25,6 +29,12 @@ TRIAGE = [
 FLAGS = [
     *(column(rule.column, TEXT, f"pass, fail or not_measured. Fails if {rule.fails_if}") for rule in FLAG_RULES),
     column("related_tces", TEXT, "The TCEs behind the same_period and other_star flags, separated by semicolons"),
+    column(
+        "centroid_ruled_out_arcsec",
+        REAL,
+        "A source farther than this from the target is ruled out: the offset plus three sigma",
+        "arcsec",
+    ),
 ]
 HISTORY = [
     column(
@@ -40,12 +50,26 @@ TIMING = [
     column("observing_date", TEXT, "The date chosen for the next two columns; empty if none was"),
     column("next_transit_bjd_tdb", REAL, "First mid-transit from that date on", "d"),
     column("timing_error_minutes", REAL, "Its error; empty where the ephemeris has no errors", "min"),
+    column("best_epoch_btjd", REAL, "The mid-transit that the ephemeris knows best; timing errors grow from it", "d"),
+    column("best_epoch_err_days", REAL, "Its error", "d"),
+    column("ephemeris_disagreement_sigma", REAL, "The largest disagreement between the sources of the ephemeris"),
+    column("ephemeris_note", TEXT, "Which sources disagree, or could not be joined"),
+    column(
+        "run_period_days", REAL, "The period from this row's own files, where other sources improved the ephemeris", "d"
+    ),
+    column("run_period_err_days", REAL, "Its error", "d"),
+    column("run_epoch_btjd", REAL, "The epoch from this row's own files", "d"),
+    column("run_epoch_err_days", REAL, "Its error", "d"),
+    column("run_ephemeris_source", TEXT, "Their source"),
 ]
 LINKS = [
     column("exofop_url", TEXT, "The star's page at ExoFOP"),
     column("dv_summary_url", TEXT, "SPOC's one-page summary of the TCE; needs the DV file's name"),
     column("dv_mini_report_url", TEXT, "SPOC's short report on the star"),
     column("dv_report_url", TEXT, "SPOC's full report on the star"),
+]
+STAR_SOURCES = [
+    column("star_filled_from", TEXT, "The values that the row's own files lack, each with the TCE or list that gave it")
 ]
 SOFTWARE = [column("tessvet_version", TEXT, "The release that wrote the row")]
 
@@ -57,7 +81,7 @@ GROUPS = {
     "History": HISTORY,
     "Signal": schema.SIGNAL,
     "Timing": TIMING,
-    "Star": schema.STAR,
+    "Star": [*schema.STAR, *STAR_SOURCES],
     "Flags": FLAGS,
     "Diagnostics": schema.DIAGNOSTICS,
     "Provenance": [*schema.PROVENANCE, *SOFTWARE],

@@ -67,6 +67,8 @@ class Row:
     fit_period_err_days: float | None = None
     fit_epoch_btjd: float | None = None
     fit_epoch_err_days: float | None = None
+    input_period_err_days: float | None = None
+    input_epoch_err_days: float | None = None
 
     ra_deg: float | None = None
     dec_deg: float | None = None
@@ -100,6 +102,10 @@ class Row:
     odd_even_timing_minutes: float | None = None
     odd_even_timing_sigma: float | None = None
     siblings_removed: int | None = None
+    centroid_offset_err_arcsec: float | None = None
+    centroid_offset_ra_arcsec: float | None = None
+    centroid_offset_dec_arcsec: float | None = None
+    centroid_quality: float | None = None
 
     sectors_observed: str | None = None
     pipeline_run: int | None = None

@@ -37,7 +37,7 @@ def test_a_stored_record_keeps_its_keys_and_values(store, pattern, kind):
     uris = [str(path) for path in store.glob(pattern)]
     assert uris
     for uri in uris:
-        assert storage.as_json(storage.load(uri, kind)) == storage.read_json(uri)
+        assert storage.as_json(storage.load(uri, kind)).items() >= storage.read_json(uri).items()
 
 
 def test_a_stored_update_opens_with_its_results(update):
