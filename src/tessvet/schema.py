@@ -56,7 +56,7 @@ SIGNAL = [
     column(
         "ephemeris_source",
         TEXT,
-        "Any of dv_xml, dv, fit, table (6 digits), candidates, known_list and other_sectors, joined by +",
+        "Any of dv_xml, dv, fit, table (6 digits), candidates, search, known_list and other_sectors, joined by +",
     ),
     column("input_period_days", REAL, "The period as the table or candidates file gave it", "d"),
     column("input_epoch_btjd", REAL, "The epoch as the table or candidates file gave it", "d"),
@@ -87,6 +87,11 @@ SIGNAL = [
     column("fit_epoch_err_days", REAL, "Its error", "d"),
     column("input_period_err_days", REAL, "Error of the given period, if the candidates file has one", "d"),
     column("input_epoch_err_days", REAL, "Error of the given epoch, if the candidates file has one", "d"),
+    column(
+        "allowed_periods_days",
+        TEXT,
+        "For two lone transits: every period that the data allow, longest first, separated by spaces",
+    ),
 ]
 STAR = [
     column("ra_deg", REAL, "Right ascension, ICRS", "deg"),

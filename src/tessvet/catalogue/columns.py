@@ -23,8 +23,10 @@ TRIAGE = [
     ),
     column("follow_up_rank", INTEGER, "Place among likely planets: clean first, then bright, small and cool first"),
     column("flags", TEXT, "The flags that failed, separated by semicolons"),
-    column("verdict", TEXT, "The vetter's label for this signal, from verdicts.csv"),
+    column("verdict", TEXT, "The vetters' label for this signal, from the verdict files; unclear where it is disputed"),
     column("verdict_note", TEXT, "The vetter's note"),
+    column("verdict_by", TEXT, "Each vetter's label, as in Ana: planet; Ben: binary"),
+    column("verdict_disputed", FLAG, "Whether vetters gave different labels without seeing each other's"),
 ]
 FLAGS = [
     *(column(rule.column, TEXT, f"pass, fail or not_measured. Fails if {rule.fails_if}") for rule in FLAG_RULES),

@@ -21,6 +21,7 @@ class EphemerisSource(StrEnum):
     FIT = "fit"
     TABLE = "table"
     CANDIDATES = "candidates"
+    SEARCH = "search"
 
 
 @dataclass(slots=True, kw_only=True)
@@ -69,6 +70,7 @@ class Row:
     fit_epoch_err_days: float | None = None
     input_period_err_days: float | None = None
     input_epoch_err_days: float | None = None
+    allowed_periods_days: str | None = None
 
     ra_deg: float | None = None
     dec_deg: float | None = None

@@ -2,6 +2,7 @@ import gzip
 import json
 from pathlib import Path
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
@@ -125,3 +126,11 @@ def test_catalogue_and_history_in_a_bucket(s3_store):
         check_out(f"{s3_store}/theirs")
     with pytest.raises(TessvetError, match="no bucket called absent"):
         check_out("s3://absent/out")
+
+
+def test_a_catalogue_may_have_no_rows_and_an_account_of_its_stars(tmp_path):
+    nothing, stars = scored(), pa.table({"tic_id": [7]})
+    catalogue, summary = write_catalogue(nothing, str(tmp_path), provenance=Provenance(), stars=stars)
+    assert (len(catalogue), summary.tces, (tmp_path / "stars.csv").read_text()) == (0, 0, '"tic_id"\n7\n')
+    write_catalogue(nothing, str(tmp_path), provenance=Provenance())
+    assert not (tmp_path / "stars.csv").exists()

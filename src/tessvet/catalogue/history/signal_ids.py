@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from tessvet.catalogue.columns import filled
-from tessvet.catalogue.history.detections import Detection, detections_of, mismatch
+from tessvet.labels.detections import Detection, detections_of, mismatch
 from tessvet.labels.rows import read_rows
 
 

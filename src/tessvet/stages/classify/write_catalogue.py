@@ -31,9 +31,9 @@ _TIE_BREAKS = ("tic_id", "first_sector", "last_sector", "tce_number", "tce_id", 
 BEST_FIRST = [("p_planet", "descending"), *((name, "ascending") for name in _TIE_BREAKS)]
 
 
-def check_out(out: str) -> None:
+def check_out(out: str, *, with_stars: bool = False) -> None:
     """Raise now whatever would stop a catalogue being written to `out` later. Changes nothing there."""
-    ownership.require_replaceable(out, folder.OUTPUT_NAMES)
+    ownership.require_replaceable(out, [*folder.OUTPUT_NAMES, *[folder.STARS] * with_stars])
     verdicts_for(out)
 
 
@@ -50,11 +50,12 @@ def write_catalogue(
     known: Sequence[str | KnownList] = (),
     history: str | None = None,
     observing_date: str | None = None,
+    stars: pa.Table | None = None,
 ) -> tuple[pa.Table, Summary]:
     """Match, flag, link and rank the scored TCEs. Returns the catalogue, best score first, and its summary.
 
     With `out` None nothing is written, not even to `history`. Without `history`, signal ids and changes come from the
-    catalogue that is already in `out`.
+    catalogue that is already in `out`. `stars` is a search's account of each star.
     """
     night = parse_date(observing_date) if observing_date else None
     lists = read_known_lists(known)
@@ -76,7 +77,7 @@ def write_catalogue(
     if out is not None:
         if past:
             past.add(records)
-        write_folder(out, catalogue, plot_data(scored).take(order), summary, changes, verdicts)
+        write_folder(out, catalogue, plot_data(scored).take(order), summary, changes, verdicts, stars)
     return catalogue, summary
 
 
@@ -93,6 +94,7 @@ def write_folder(
     summary: Summary,
     changes: pa.Table | None,
     verdicts: Sequence[Verdict],
+    stars: pa.Table | None = None,
 ) -> None:
     """Write every file of a catalogue folder. `plots` has the catalogue's rows, in its order."""
     csv = exports.csv_bytes(catalogue)
@@ -103,11 +105,13 @@ def write_folder(
         folder.CHANGES: exports.csv_bytes(CHANGES.empty_table() if changes is None else changes),
         folder.TAPIR: exports.tapir_list(exports.best_ephemerides(exports.worth_observing(catalogue))),
         folder.REPORT: render_report(catalogue, plots, summary, changes, verdicts),
+        **({} if stars is None else {folder.STARS: exports.csv_bytes(stars)}),
         folder.PLOTS: storage.parquet_bytes(plots, group_rows=PLOT_GROUP_ROWS),
         folder.PARQUET: storage.parquet_bytes(catalogue),
         folder.SUMMARY: storage.json_bytes(summary.as_json()),
     }
-    ownership.replace_files(out, files)
+    earlier_stars = {folder.STARS} & set(ownership.written_names(out))
+    ownership.replace_files(out, files, obsolete=earlier_stars)
 
 
 def _catalogue_in(out: str | None) -> pa.Table:
