@@ -9,6 +9,10 @@ class UsageError(TessvetError):
     """The options given contradict each other or are out of range."""
 
 
+class OutageError(TessvetError):
+    """A service did not answer, or failed. The same call may work later."""
+
+
 class InputError(TessvetError):
     """One input cannot be used. The message starts with its name."""
 

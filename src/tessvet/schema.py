@@ -56,7 +56,7 @@ SIGNAL = [
     column(
         "ephemeris_source",
         TEXT,
-        "Any of dv_xml, dv, fit, table (6 digits), candidates, search, known_list and other_sectors, joined by +",
+        "Joined by +: dv_xml, dv, fit, table (6 digits), candidates, search, known_list, other_sectors",
     ),
     column("input_period_days", REAL, "The period as the table or candidates file gave it", "d"),
     column("input_epoch_btjd", REAL, "The epoch as the table or candidates file gave it", "d"),

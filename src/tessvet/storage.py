@@ -22,7 +22,7 @@ import pyarrow.parquet as pq
 from fsspec.implementations.local import LocalFileSystem
 
 from tessvet.core.limits import MIB
-from tessvet.errors import TessvetError, UsageError
+from tessvet.errors import OutageError, TessvetError, UsageError
 
 PathLike = str | os.PathLike[str]
 Record = TypeVar("Record")
@@ -35,6 +35,10 @@ S3FS_TRIES = 2
 
 class StoreError(TessvetError):
     """A bucket cannot be used. It is no OSError, so that nobody takes an outage for one unreadable file."""
+
+
+class StoreOutageError(StoreError, OutageError):
+    """A bucket's server did not answer, or failed."""
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -77,12 +81,12 @@ def _reaching(uri: str) -> Iterator[tuple[fsspec.AbstractFileSystem, str]]:
         if isinstance(error, FileNotFoundError):
             raise FileNotFoundError(errno.ENOENT, "No such file", uri) from error
         if isinstance(error, PermissionError) or "Credential" in type(error).__name__:
-            cure = "check AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and the rights of that key"
+            cure = "check AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and the rights of that key or of the role"
             raise StoreError(f"{uri}: access was refused ({code or error}); {cure}") from error
         cure = "check that it is up, and AWS_ENDPOINT_URL"
         # The error quotes the endpoint, with any password in it, so it is kept out of tracebacks too.
         cause = re.sub(r"(?<=://)\S*@", "", str(error)) or type(error).__name__
-        raise StoreError(f"{uri}: the store failed ({cause}); {cure}") from None
+        raise StoreOutageError(f"{uri}: the store failed ({cause}); {cure}") from None
 
 
 def absolute(uri: PathLike) -> str:

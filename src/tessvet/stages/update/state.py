@@ -10,7 +10,7 @@ from typing import Self
 
 from tessvet import storage
 from tessvet.archive.download import FetchReport
-from tessvet.errors import TessvetError, message_of
+from tessvet.errors import OutageError, TessvetError, message_of
 from tessvet.spoc.names import SearchRun
 from tessvet.stages.discover import Manifest
 from tessvet.stages.layout import Layout
@@ -79,10 +79,10 @@ class Update:
 
     @contextmanager
     def containing_failure(self, run: SearchRun) -> Iterator[None]:
-        """Record an error as this run's failure, and go on. A store's error is raised, so that the step is retried."""
+        """Record an error as this run's failure, and go on. An outage is raised, so that the step is retried."""
         try:
             yield
-        except storage.StoreError:
+        except (storage.StoreError, OutageError):
             raise
         except Exception as error:
             is_expected = isinstance(error, TessvetError | OSError)
