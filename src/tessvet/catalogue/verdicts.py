@@ -1,96 +1,172 @@
-"""The vetter's own labels, as the report saves them."""
+"""Vetters' verdicts: the lines of a verdict file, the signals that they are about, and the columns that they fill."""
 
+import csv
+import io
 import math
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import UTC
+from itertools import islice
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from tessvet.catalogue.columns import filled
 from tessvet.catalogue.exports import FORMULA_START
-from tessvet.catalogue.history.detections import Detection, StarKey, detections_of, mismatch
 from tessvet.core.ephemeris import Ephemeris, as_btjd
 from tessvet.core.vocabulary import Label
-from tessvet.labels.words import read_labels
+from tessvet.labels.detections import Detection, StarKey, detections_of, mismatch
+from tessvet.labels.opinions import Opinion, agreed_label, dated, is_disputed, read_opinions, standing
 from tessvet.spoc.text_table import read_text_table
 
 # The report's buttons, in the order of their keys. A file may hold any label.
 OFFERED_LABELS = (Label.PLANET, Label.CANDIDATE, Label.FALSE_POSITIVE, Label.BINARY, Label.NOISE, Label.UNCLEAR)
 HEADER_NEEDS = (("tce_id", "signal_id"), ("label",))
+FILE_COLUMNS = (
+    *("tce_id", "signal_id", "tic_id", "period_days", "epoch_btjd", "duration_hours"),
+    *("label", "note", "who", "when", "overrules"),
+)
 
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
-    """One line of the file, whose columns are these fields. A note may stand without a label."""
+    """One line of a verdict file: an opinion, and the signal that it is about."""
 
     tce_id: str
     signal_id: str
-    tic_id: int | None
+    tic_id: int
     period_days: float | None
     epoch_btjd: float | None
     duration_hours: float | None
-    label: Label | None
-    note: str
+    opinion: Opinion
+
+    @property
+    def signal(self) -> str:
+        return self.signal_id or self.tce_id
+
+    @property
+    def ephemeris(self) -> Ephemeris | None:
+        if self.period_days is None or self.period_days <= 0 or self.epoch_btjd is None:
+            return None
+        return Ephemeris(self.period_days, self.epoch_btjd, (self.duration_hours or 0) / 24)
+
+    def cells(self) -> dict[str, str | float | None]:
+        """The values of `FILE_COLUMNS`."""
+        opinion = self.opinion
+        when = opinion.when.astimezone(UTC).isoformat(timespec="milliseconds") if opinion.when else ""
+        values = (
+            *(self.tce_id, self.signal_id, self.tic_id, self.period_days, self.epoch_btjd, self.duration_hours),
+            *(opinion.word, opinion.note, opinion.who, when.replace("+00:00", "Z")),
+            " ".join(sorted(opinion.overrules)),
+        )
+        return dict(zip(FILE_COLUMNS, values, strict=True))
+
+
+@dataclass(frozen=True, slots=True)
+class VerdictFile:
+    """A file's lines. Those with no time overrule the undated lines of the files that it `follows`."""
+
+    uri: str
+    lines: Sequence[Verdict]
+    follows: Sequence[str] = ()
 
 
 def read_verdicts(data: bytes, name: str) -> list[Verdict]:
-    """Read a verdicts file. Lines with neither a label nor a note are passed over."""
+    """Read a verdict file. Lines that say nothing are passed over."""
     table = read_text_table(data, name, HEADER_NEEDS)
-    labels = read_labels(table, "label")
-    notes = [re.sub(f"^'(?={FORMULA_START})", "", text) for text in table.texts("note")]
-    signal_ids = table.texts("signal_id")
     # The report's heading, which people copy, is `TIC 261136679-1-S1`.
     tce_ids = [re.sub(r"^TIC[\s-]*", "", text.upper()) for text in table.texts("tce_id")]
-    tic_ids = [_star_in(signal_id or tce_id) for signal_id, tce_id in zip(signal_ids, tce_ids, strict=True)]
-    for row, tic_id in enumerate(tic_ids):
-        if tic_id is None and labels[row]:
-            raise table.error(row, f"{signal_ids[row] or tce_ids[row]!r} is not an id such as 261136679-1-S1")
-    ephemerides = (
-        [value if math.isfinite(value) else None for value in values.tolist()]
-        for values in (
-            table.numbers("period_days"),
-            as_btjd(table.numbers("epoch_btjd")),
-            table.numbers("duration_hours"),
-        )
-    )
-    verdicts = map(Verdict, tce_ids, signal_ids, tic_ids, *ephemerides, labels, notes)
-    return [verdict for verdict in verdicts if verdict.label or verdict.note]
+    numbers = table.numbers("period_days"), as_btjd(table.numbers("epoch_btjd")), table.numbers("duration_hours")
+    ephemerides = ([value if math.isfinite(value) else None for value in values.tolist()] for values in numbers)
+    lines = zip(read_opinions(table, "label"), tce_ids, table.texts("signal_id"), *ephemerides, strict=True)
+    verdicts = []
+    for row, (opinion, tce_id, signal_id, period_days, epoch_btjd, duration_hours) in enumerate(lines):
+        # Ids are text, which a spreadsheet cannot round as it may the `tic_id` column.
+        star = re.match(r"(?:sim-)?(\d{1,12})-", signal_id or tce_id)
+        if opinion and star:
+            opinion = replace(opinion, note=_unescaped(opinion.note), who=_unescaped(opinion.who))
+            verdicts.append(Verdict(tce_id, signal_id, int(star[1]), period_days, epoch_btjd, duration_hours, opinion))
+        elif opinion and opinion.label:
+            raise table.error(row, f"{signal_id or tce_id!r} is not an id such as 261136679-1-S1")
+    return verdicts
 
 
-def with_verdicts(catalogue: pa.Table, verdicts: Sequence[Verdict]) -> tuple[pa.Table, list[Verdict]]:
-    """Fill `verdict` and `verdict_note`. The last line about a signal counts.
-
-    Also returns the verdicts under this catalogue's signal ids. Those on other signals stay among them, so that saving
-    from the report loses none.
-    """
-    if not verdicts:
-        return catalogue, []
-    by_star = defaultdict(list)
-    for detection in detections_of(catalogue):
-        by_star[detection.star.tic_id].append(detection)
-    latest = {}
+def verdict_file_bytes(verdicts: Iterable[Verdict]) -> bytes:
+    text = io.StringIO()
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow(FILE_COLUMNS)
     for verdict in verdicts:
-        if subject := _subject(verdict, by_star[verdict.tic_id or 0]):
-            verdict = _completed(verdict, subject)
-        latest[verdict.signal_id or verdict.tce_id] = verdict
-    found = [latest.get(signal_id) for signal_id in catalogue["signal_id"].to_pylist()]
-    columns = {
-        "verdict": [verdict and verdict.label for verdict in found],
-        "verdict_note": [(verdict and verdict.note) or None for verdict in found],
-    }
-    return filled(catalogue, columns), list(latest.values())
+        cells = verdict.cells().values()
+        writer.writerow(f"'{cell}" if isinstance(cell, str) and re.match(FORMULA_START, cell) else cell for cell in cells)
+    return text.getvalue().encode()
 
 
-def _star_in(identifier: str) -> int | None:
-    """The TIC number in an id. Ids are text, which a spreadsheet cannot round as it may the `tic_id` column."""
-    match = re.match(r"(?:sim-)?(\d{1,12})-", identifier)
-    return int(match[1]) if match else None
+def attached(verdicts: Sequence[Verdict], catalogue: pa.Table) -> list[Verdict]:
+    """Each verdict that is about one of the catalogue's signals gets its id, and its ephemeris if it had none."""
+    by_star = defaultdict(list)
+    if verdicts:
+        stars = pa.array({verdict.tic_id for verdict in verdicts}, pa.int64())
+        for detection in detections_of(catalogue.filter(pc.field("tic_id").isin(stars))):
+            by_star[detection.star.tic_id].append(detection)
+    subjects = (_subject(verdict, by_star[verdict.tic_id]) for verdict in verdicts)
+    return [_completed(v, subject) if subject else v for v, subject in zip(verdicts, subjects, strict=True)]
+
+
+def with_verdicts(
+    catalogue: pa.Table, files: Sequence[VerdictFile], *, keep_recorded: bool = False
+) -> tuple[pa.Table, list[Verdict]]:
+    """Fill the verdict columns. With `keep_recorded`, a signal that no line is about keeps what it has.
+
+    Also returns the log: the union of the files' lines, each with a time, under this catalogue's signal ids. Those on
+    other signals stay in it, so that saving from the report loses none.
+    """
+    lines = iter(attached([line for file in files for line in file.lines], catalogue))
+    by_signal: dict[str, dict[str, list[Verdict]]] = defaultdict(lambda: defaultdict(list))
+    for file in files:
+        for line in islice(lines, len(file.lines)):
+            by_signal[line.signal][file.uri].append(line)
+    follows = {file.uri: file.follows for file in files}
+    logs = {signal: _log_of_signal(by_file, follows) for signal, by_file in by_signal.items()}
+    values = {signal: _column_values([line.opinion for line in log]) for signal, log in logs.items()}
+    signal_ids, columns = catalogue["signal_id"].to_pylist(), {}
+    for index, name in enumerate(("verdict", "verdict_note", "verdict_by", "verdict_disputed")):
+        recorded = catalogue[name].to_pylist() if keep_recorded else [None] * len(catalogue)
+        columns[name] = [values[s][index] if s in values else old for s, old in zip(signal_ids, recorded, strict=True)]
+    return filled(catalogue, columns), [line for log in logs.values() for line in log]
+
+
+def _unescaped(text: str) -> str:
+    return re.sub(f"^'(?={FORMULA_START})", "", text)
+
+
+def _log_of_signal(by_file: Mapping[str, Sequence[Verdict]], follows: Mapping[str, Sequence[str]]) -> list[Verdict]:
+    opinions: dict[str, list[Opinion]] = {}
+    log: dict[Opinion, Verdict] = {}
+    for uri, lines in by_file.items():
+        earlier = [opinion for followed in follows[uri] for opinion in opinions.get(followed, ())]
+        opinions[uri] = dated((line.opinion for line in lines), earlier)
+        for line, opinion in zip(lines, opinions[uri], strict=True):
+            log.setdefault(opinion, replace(line, opinion=opinion))
+    return list(log.values())
+
+
+def _column_values(log: Sequence[Opinion]) -> tuple[Label | None, str | None, str | None, bool | None]:
+    """A signal's `verdict`, `verdict_note`, `verdict_by` and `verdict_disputed`."""
+    opinions = standing(log)
+    label, disputed = agreed_label(opinions), is_disputed(opinions)
+    notes = dict.fromkeys(opinion.note for opinion in opinions if opinion.note)
+    labels = [f"{o.who or 'unnamed'}: {o.label}" for o in opinions if o.label and (o.who or len(opinions) > 1)]
+    # A vetter's own last word stays in sight when another has overruled it.
+    for who in sorted({opinion.who.lower() for opinion in log} - {""}):
+        own = standing(opinion for opinion in log if opinion.who.lower() == who)
+        labels += [f"{o.who}: {o.label} (overruled)" for o in own if o.label not in (None, label) and o not in opinions]
+    return label, "; ".join(notes) or None, "; ".join(dict.fromkeys(labels)) or None, disputed if label else None
 
 
 def _subject(verdict: Verdict, on_star: Sequence[Detection]) -> Detection | None:
-    """The TCE that a verdict is about: by signal id, else by ephemeris.
+    """The TCE that a verdict is about: by signal id, else by ephemeris. `subjects.js` does the same in the report.
 
     A TCE id counts only without an ephemeris, since reprocessing renumbers TCEs.
     """
@@ -100,18 +176,16 @@ def _subject(verdict: Verdict, on_star: Sequence[Detection]) -> Detection | None
         ]
     if same_id := [detection for detection in on_star if detection.signal_id == verdict.signal_id]:
         return same_id[0]
-    if verdict.period_days is None or verdict.period_days <= 0 or verdict.epoch_btjd is None:
-        return next((detection for detection in on_star if detection.tce_id == verdict.tce_id), None)
-    ephemeris = Ephemeris(verdict.period_days, verdict.epoch_btjd, (verdict.duration_hours or 0) / 24)
+    if (ephemeris := verdict.ephemeris) is None:
+        return next((detection for detection in on_star if detection.tce_id.upper() == verdict.tce_id), None)
     judged = Detection(0, verdict.tce_id, StarKey(0, False), (0, 0), 0, ephemeris)
     fits = [(key, detection) for detection in on_star if (key := mismatch(judged, detection))]
     return min(fits, key=lambda fit: fit[0][:2])[1] if fits else None
 
 
 def _completed(verdict: Verdict, subject: Detection) -> Verdict:
-    """The verdict with its TCE's signal id, and with its TCE id and ephemeris if it had none."""
     verdict = replace(verdict, signal_id=subject.signal_id or "", tce_id=verdict.tce_id or subject.tce_id)
-    if verdict.period_days is not None:
+    if verdict.ephemeris:
         return verdict
     found = subject.ephemeris
     return replace(

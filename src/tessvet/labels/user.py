@@ -10,8 +10,9 @@ from tessvet.core.ephemeris import Ephemeris, as_btjd
 from tessvet.core.matching import MATCH_THRESHOLD, match_catalogued
 from tessvet.core.vocabulary import Label
 from tessvet.errors import InputError
+from tessvet.labels.detections import Detection, StarKey, mismatch
+from tessvet.labels.opinions import Opinion, agreed_label, dated, read_opinions, standing
 from tessvet.labels.rows import TceRow
-from tessvet.labels.words import read_labels
 from tessvet.spoc.candidates import EPOCH_NAMES, PERIOD_NAMES
 from tessvet.spoc.text_table import TIC_NAMES, read_text_table
 
@@ -25,12 +26,14 @@ PERIOD_DRIFT = 2e-4
 class UserLabel:
     """One line of a labels file. NaN and "" stand for what the line does not give."""
 
-    label: Label
+    opinion: Opinion
     tce_id: str
+    signal_id: str
     sector: float
     tce_number: float
     period_days: float
     epoch_btjd: float
+    duration_hours: float
 
     def applies_to(self, tce: TceRow) -> bool:
         """Whether the line is about this TCE.
@@ -43,6 +46,11 @@ class UserLabel:
             return self.tce_id == tce.tce_id.upper() if self.tce_id else self.tce_number == tce.tce_number
         if (signal := tce.ephemeris) is None:
             return False
+        if self.signal_id and self.duration_hours > 0 and math.isfinite(self.epoch_btjd):
+            # A verdict from the report reaches the TCEs that it reaches in a catalogue.
+            judged = Ephemeris(self.period_days, self.epoch_btjd, self.duration_hours / 24)
+            pair = (Detection(0, "", StarKey(0, False), (0, 0), 0, ephemeris) for ephemeris in (judged, signal))
+            return self.signal_id.startswith("sim-") == bool(tce.simulated) and mismatch(*pair) is not None
         epoch_btjd = signal.epoch_btjd if math.isnan(self.epoch_btjd) else self.epoch_btjd
         drift_days = PERIOD_DRIFT * abs(signal.epoch_btjd - epoch_btjd)
         labelled = Ephemeris(self.period_days, epoch_btjd, 0.0)
@@ -51,9 +59,9 @@ class UserLabel:
 
 
 def read_user_labels(data: bytes, name: str) -> dict[int, list[UserLabel]]:
-    """Read a labels file into each star's labels, in the file's order. A line with no label is passed over."""
+    """Read a labels file into each star's labels, in the file's order. A line that says nothing is passed over."""
     table = read_text_table(data, name, (LABEL_NAMES, ("tce_id", *TIC_NAMES)))
-    tce_ids = [text.upper() for text in table.texts("tce_id")]
+    tce_ids = [re.sub(r"^TIC[\s-]*", "", text.upper()) for text in table.texts("tce_id")]
     # An id is text, which a spreadsheet cannot round as it may a long TIC number.
     in_ids = [re.match(r"\d+(?=-)", tce_id) for tce_id in tce_ids]
     if all(in_ids) or not table.find(*TIC_NAMES):
@@ -65,15 +73,15 @@ def read_user_labels(data: bytes, name: str) -> dict[int, list[UserLabel]]:
         table.numbers(*NUMBER_NAMES),
         table.numbers(*PERIOD_NAMES),
         as_btjd(table.numbers(*EPOCH_NAMES)),
+        table.numbers("duration_hours"),
     )
     by_star = defaultdict(list)
-    lines = zip(
-        read_labels(table, *LABEL_NAMES), tic_ids, tce_ids, *(values.tolist() for values in numbers), strict=True
-    )
-    for row, (label, tic_id, tce_id, *values) in enumerate(lines):
-        if label is None:
+    opinions = read_opinions(table, *LABEL_NAMES)
+    lines = zip(opinions, tic_ids, tce_ids, table.texts("signal_id"), *(x.tolist() for x in numbers), strict=True)
+    for row, (opinion, tic_id, tce_id, signal_id, *values) in enumerate(lines):
+        if opinion is None or (opinion.note and not opinion.label and not tic_id):
             continue
-        entry = UserLabel(label, tce_id, *values)
+        entry = UserLabel(opinion, tce_id, signal_id, *values)
         if not tic_id or not (tce_id or entry.period_days > 0 or entry.sector + entry.tce_number > 0):
             raise table.error(
                 row, "names no TCE; give tce_id, or tic_id with period_days or with sector and tce_number"
@@ -85,6 +93,9 @@ def read_user_labels(data: bytes, name: str) -> dict[int, list[UserLabel]]:
 
 
 def user_label(tce: TceRow, files: Sequence[Mapping[int, Sequence[UserLabel]]]) -> Label | None:
-    """The label of the last line that is about the TCE, if any is."""
-    entries = [entry for by_star in files for entry in by_star.get(tce.tic_id or 0, ())]
-    return next((entry.label for entry in reversed(entries) if entry.applies_to(tce)), None)
+    """The label that the files agree on for a TCE, if any. Of lines with no time, the last counts."""
+    log: list[Opinion] = []
+    for by_star in files:
+        if lines := by_star.get(tce.tic_id or 0):
+            log += dated((line.opinion for line in lines if line.applies_to(tce)), log)
+    return agreed_label(standing(log)) if log else None

@@ -23,6 +23,8 @@ LABEL_WORDS = {
     "unmatched": Label.NOISE,
     "junk": Label.NOISE,
 }
+# Withdraws a label.
+CLEAR = "clear"
 
 
 class LabelSource(StrEnum):
@@ -34,10 +36,10 @@ class LabelSource(StrEnum):
 
 
 def read_labels(table: TextTable, *column_names: str) -> list[Label | None]:
-    """Parse a column of labels, in any case and with spaces or hyphens for underscores. A blank cell gives None."""
+    """Parse a column of labels, in any case and with spaces or hyphens for underscores. A blank or `clear` is None."""
     labels = []
     for row, text in enumerate(table.texts(*column_names)):
         labels.append(LABEL_WORDS.get(re.sub(r"[\s-]+", "_", text.lower())))
-        if text and labels[-1] is None:
-            raise table.error(row, f"the label {text!r} is not one of {', '.join(Label)}")
+        if text.lower() not in ("", CLEAR) and labels[-1] is None:
+            raise table.error(row, f"the label {text!r} is not one of {', '.join(Label)} or {CLEAR}")
     return labels

@@ -4,7 +4,7 @@ import base64
 import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, fields
+from dataclasses import asdict
 from importlib.resources import files
 from string import Template
 
@@ -18,7 +18,7 @@ from tessvet.catalogue.flag_rules import FLAG_RULES
 from tessvet.catalogue.report.packing import pack_columns, pack_series, packed_bytes, series_lengths
 from tessvet.catalogue.report.panels import FIRST_PHASE, PANELS, SINGLE_TRANSIT_COLOURS, X_LABELS
 from tessvet.catalogue.summary import Summary
-from tessvet.catalogue.verdicts import OFFERED_LABELS, Verdict
+from tessvet.catalogue.verdicts import FILE_COLUMNS, OFFERED_LABELS, Verdict
 from tessvet.core.arrays import BoolArray, FloatArray
 from tessvet.core.constants import SECTOR_DAYS, THRESHOLD_MES
 from tessvet.core.limits import MIB
@@ -54,8 +54,8 @@ def render_report(
         "secondaryMesLimit": THRESHOLD_MES,
         "changes": [] if changes is None else changes.to_pylist(),
         "skyline": _skyline(catalogue, plots),
-        "verdicts": [asdict(verdict) | {"label": verdict.label or ""} for verdict in verdicts],
-        "verdictColumns": [field.name for field in fields(Verdict)],
+        "verdicts": [verdict.cells() | {"label": verdict.opinion.label or ""} for verdict in verdicts],
+        "verdictColumns": FILE_COLUMNS[:8],
         "labels": OFFERED_LABELS,
         "labelWords": LABEL_WORDS,
         "formulaStart": FORMULA_START,
