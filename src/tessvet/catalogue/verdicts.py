@@ -99,7 +99,9 @@ def verdict_file_bytes(verdicts: Iterable[Verdict]) -> bytes:
     writer.writerow(FILE_COLUMNS)
     for verdict in verdicts:
         cells = verdict.cells().values()
-        writer.writerow(f"'{cell}" if isinstance(cell, str) and re.match(FORMULA_START, cell) else cell for cell in cells)
+        writer.writerow(
+            f"'{cell}" if isinstance(cell, str) and re.match(FORMULA_START, cell) else cell for cell in cells
+        )
     return text.getvalue().encode()
 
 

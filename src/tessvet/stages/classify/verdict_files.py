@@ -146,7 +146,9 @@ def _say_what_was_applied(catalogue: pa.Table, verdicts: Sequence[Verdict], plac
     for what, names in {
         "disputed, and so unclear": (tce["signal_id"] for tce in judged if tce["verdict_disputed"]),
         "on signals that are not in this catalogue": unmatched,
-        f"no longer in a verdict file, and kept in {KEPT}": (line.tce_id for line in outlived if line.signal in applied),
+        f"no longer in a verdict file, and kept in {KEPT}": (
+            line.tce_id for line in outlived if line.signal in applied
+        ),
         "gone from their file since the last run": (f"{v.tce_id} {v.opinion.word}" for p in places for v in p.gone),
     }.items():
         _say(what, names)
