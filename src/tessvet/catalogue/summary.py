@@ -59,6 +59,20 @@ class KnownListNote:
 
 
 @dataclass(frozen=True, slots=True)
+class SearchNote:
+    """A search's settings, and what became of its stars. The four outcomes add up to `stars`; stars.csv names each."""
+
+    min_period_days: float
+    max_period_days: float | None
+    threshold: float
+    stars: int
+    with_signal: int
+    no_signal: int
+    too_little_data: int
+    unreadable: int
+
+
+@dataclass(frozen=True, slots=True)
 class MissedToi:
     """The best TCE of a TOI that was not classed as a planet."""
 
@@ -100,6 +114,7 @@ class Provenance:
     missing_files: dict[str, MissingFile] | None = None
     fetch_notes: list[str] | None = None
     cumulative: bool | None = None
+    search: SearchNote | None = None
     # What the user must be told, in whole sentences. The command and the report print them.
     notices: list[str] = field(default_factory=list)
 

@@ -12,9 +12,16 @@ from tessvet.core.curves import LightCurve, Star
 from tessvet.core.ephemeris import Ephemeris
 from tessvet.core.limits import FIRST_BTJD, LAST_BTJD, MAX_COUNT, MAX_RELATIVE_FLUX, MAX_XML_ITEMS
 from tessvet.errors import InputError
+from tessvet.spoc.dv_pixels import DifferenceImages, read_difference_images
+from tessvet.spoc.dv_table import attribute_number, parameter_path, read_dv_table
 from tessvet.spoc.fits import BinaryTable, Header, read_fits
 from tessvet.spoc.lightcurve import make_curve, star_of, tic_of, with_provenance
 from tessvet.spoc.names import SearchRun, parse_product_name
+from tessvet.spoc.tce_columns import DIAGNOSTIC_NAMES, FIT_NAMES, Columns, table_columns
+from tessvet.spoc.tce_table import TceTable
+
+# What is known of one TCE, by the name of the stored column.
+Values = dict[str, float | str]
 
 SERIES_NAMES = ("LC_DETREND", "LC_INIT")
 SEARCH_KEYWORDS = {"depth_ppm": "TDEPTH", "mes": "MAXMES", "ses": "MAXSES", "transit_count": "NTRANS"}
@@ -34,6 +41,12 @@ _XML_ERRORS = {
 }
 _XML_STAR = {"ra_deg": "raDegrees", "dec_deg": "decDegrees", "tess_mag": "tessMag", "teff_k": "effectiveTemp"}
 _XML_STAR |= {"star_radius_rsun": "radius", "logg": "log10SurfaceGravity", "metallicity": "log10Metallicity"}
+_XML_STAR |= {"pm_ra_mas_yr": "pmRa", "pm_dec_mas_yr": "pmDec"}
+_XML_QUALITY = "centroidResults/differenceImageMotionResults/summaryQualityMetric", "fractionOfGoodMetrics"
+_XML_COLUMNS = (
+    *("mes", "transit_count", *FIT_NAMES, *DIAGNOSTIC_NAMES),
+    *("odd_even_sigma", "secondary_phase", "centroid_offset_sigma", "centroid_source", "diagnostics_source"),
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,8 +56,14 @@ class DvTce:
     number: int
     ephemeris: Ephemeris
     converged: bool
-    values: dict[str, float]
+    values: Values
     table: BinaryTable | None = None
+    images: DifferenceImages | None = None
+
+    @property
+    def pixel_values(self) -> Values:
+        """The values that say which star dims. They hold for the signal, whoever fitted its ephemeris."""
+        return {name: value for name, value in self.values.items() if name.startswith(("centroid_", "ghost_"))}
 
     def series(self) -> tuple[str, FloatArray, FloatArray] | None:
         """Name, times and relative flux of LC_DETREND, or else of LC_INIT."""
@@ -62,7 +81,7 @@ class DvTce:
 
 @dataclass(frozen=True, slots=True)
 class DvReport:
-    """One star's results from one search run. `statistics` is there when they came from a time series."""
+    """One star's results from one search run. A time series has `statistics`, and an XML file has `table`."""
 
     name: str
     tic_id: int
@@ -72,10 +91,12 @@ class DvReport:
     tces: list[DvTce]
     primary: Header | None = None
     statistics: BinaryTable | None = None
+    table: TceTable | None = None
+    simulated: bool = False
 
     @property
     def is_simulated(self) -> bool:
-        return self.primary is not None and self.primary.text("SIMDATA") == "T"
+        return self.simulated or (self.primary is not None and self.primary.text("SIMDATA") == "T")
 
     def without_file(self) -> "DvReport":
         """A copy that holds only the columns in use, about a fifth of the file, so that the file can be freed."""
@@ -115,7 +136,7 @@ def _series_tce(number: int, table: BinaryTable) -> DvTce:
     converged = header.number("TSNR") > 0 and header.text("CONVRGE") != "F"
     keywords = SEARCH_KEYWORDS | (FIT_KEYWORDS if converged else {})
     values = _measured({column: header.number(keyword) for column, keyword in keywords.items()})
-    if not values.get("transit_count", 0.0).is_integer():
+    if not float(values.get("transit_count", 0)).is_integer():
         del values["transit_count"]
     return DvTce(number, ephemeris, converged, values, table)
 
@@ -125,36 +146,47 @@ def read_dv_xml(data: bytes, name: str) -> DvReport:
         raise InputError(name, f"is over the limit of {MAX_XML_ITEMS:,} XML tags and attributes")
     try:
         root = ElementTree.fromstring(data)
-        tces = [_xml_tce(results) for results in root.iterfind("{*}planetResults")]
         tic_id = int(root.attrib["ticId"])
+        run, pipeline_run = _runs(name, root.get("sectorsObserved", ""), None)
+        table = read_dv_table(root, name, run)
+        rows = _rows_of(table_columns(table))
+        tces = list(map(_xml_tce, root.findall("{*}planetResults"), rows))
         nodes = {column: root.find(f"{{*}}{tag}") for column, tag in _XML_STAR.items()}
         measured = {c: n for c, n in nodes.items() if n is not None and n.get("provenance") not in ("Solar", "Unknown")}
         star = Star(**{column: float(node.attrib["value"]) for column, node in measured.items()})
     except (ParseError, DefusedXmlException, LookupError, ValueError) as error:
         raise InputError(name, f"is cut off or damaged, or is not DV's XML ({error})") from None
-    return DvReport(name, tic_id, *_runs(name, root.get("sectorsObserved", ""), None), star, tces)
+    return DvReport(name, tic_id, run, pipeline_run, star, tces, table=table, simulated=root.get("simData") == "true")
 
 
-def _xml_tce(results: Element) -> DvTce:
-    fit = results.findall("{*}allTransitsFit")[0]
-    converged = fit.get("fullConvergence") == "true"
-    parameters = {node.get("name"): node.attrib for node in fit.iterfind("{*}modelParameters/{*}modelParameter")}
-    if not converged:
-        found = results.findall("{*}planetCandidate")[0].attrib
-        period, epoch, hours = (
-            found[k] for k in ("orbitalPeriodInDays", "epochTjd", "trialTransitPulseDurationInHours")
-        )
-        return DvTce(
-            int(results.attrib["planetNumber"]), Ephemeris(float(period), float(epoch), float(hours) / 24), False, {}
-        )
-    period_days, epoch_btjd, duration_hours, depth_ppm = (float(parameters[n]["value"]) for n in _XML_ERRORS.values())
-    errors = {column: float(parameters[parameter]["uncertainty"]) for column, parameter in _XML_ERRORS.items()}
-    values = _measured(errors | {"depth_ppm": depth_ppm})
-    ephemeris = Ephemeris(period_days, epoch_btjd, duration_hours / 24)
-    return DvTce(int(results.attrib["planetNumber"]), ephemeris, True, values)
+def _xml_tce(results: Element, row: Values) -> DvTce:
+    """A TCE from its element and from the catalogue columns that its row of the table gives."""
+    values = {column: row[column] for column in _XML_COLUMNS if column in row}
+    if "diagnostics_source" in values:
+        values["diagnostics_source"] = "dv_xml"
+    if "transit_count" in values:
+        values["transit_count"] = int(values["transit_count"])
+    if row.get("star_source") == "solar":
+        values["star_source"] = "solar"
+    if "centroid_offset_arcsec" in values and (quality := attribute_number(results, *_XML_QUALITY)) >= 0:
+        values["centroid_quality"] = quality
+    if converged := bool(row.get("fit_converged")):
+        errors = {c: attribute_number(results, parameter_path(name), "uncertainty") for c, name in _XML_ERRORS.items()}
+        values |= _measured(errors | {"depth_ppm": float(row.get("depth_ppm", 0))})
+    ephemeris = Ephemeris(float(row["period_days"]), float(row["epoch_btjd"]), float(row["duration_hours"]) / 24)
+    return DvTce(int(row["tce_number"]), ephemeris, converged, values, images=read_difference_images(results))
 
 
-def _measured(values: dict[str, float]) -> dict[str, float]:
+def _rows_of(columns: Columns) -> list[Values]:
+    """Each row's known values."""
+    lists = [np.asarray(values, object).tolist() for values in columns.values()]
+    return [
+        {name: value for name, value in zip(columns, row, strict=True) if value is not None and value == value}
+        for row in zip(*lists, strict=True)
+    ]
+
+
+def _measured(values: dict[str, float]) -> Values:
     return {column: value for column, value in values.items() if 0 < value < MAX_COUNT}
 
 
