@@ -51,7 +51,7 @@ def test_the_xml_gives_errors_and_no_assumed_sun():
 
 def test_after_a_failed_fit_the_xml_gives_the_search_ephemeris():
     (tce,) = read_dv_xml(xml_bytes(converged="false"), "mine.xml").tces
-    assert (tce.ephemeris.period_days, tce.converged, tce.values) == (3.218, False, {})
+    assert (tce.ephemeris.period_days, tce.converged, tce.values) == (3.218, False, {"star_source": "solar"})
 
 
 @pytest.mark.parametrize(

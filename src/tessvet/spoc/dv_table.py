@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from tessvet.spoc.names import SearchRun
-from tessvet.spoc.tce_table import TceTable, numeric_columns
+from tessvet.spoc.tce_table import _NUMERIC, TceTable, _blank_sentinels
 
 # The name of a transit fit's parameter, by the ending of its column.
 _PARAMETERS = {
@@ -89,7 +89,9 @@ def read_dv_table(root: Element, name: str, run: SearchRun) -> TceTable:
     for column, tag in _STELLAR.items():
         star |= _measurement(root, tag, column)
     rows = [star | _row(node) for node in results]
-    raw = {column: np.array([row[column] for row in rows]) for column in (rows[0] if rows else ())}
+    if not rows:
+        raise ValueError("it holds no TCE")
+    raw = {column: np.array([row[column] for row in rows]) for column in rows[0]}
     for column, tag in _STELLAR.items():
         raw[f"{column}_assumed"] = np.full(len(rows), _equals(root, tag, "provenance", "Solar"))
     for prefix, tag in _FITS.items():
@@ -98,7 +100,8 @@ def read_dv_table(root: Element, name: str, run: SearchRun) -> TceTable:
     tic_id = int(root.attrib["ticId"])
     if not all(0 < tce_number < 1000 for tce_number in numbers) or not 0 < tic_id < 10**16:
         raise ValueError("a TCE's or the star's number is impossible")
-    columns = raw | numeric_columns(raw, len(rows))
+    columns = {column: np.full(len(rows), np.nan) for column in _NUMERIC} | raw
+    _blank_sentinels(columns)
     return TceTable(name, run, "", False, np.full(len(rows), tic_id), np.array(numbers, int), columns)
 
 
@@ -132,7 +135,10 @@ def _row(results: Element) -> dict[str, float]:
 
 
 def _measurement(parent: Element, path: str, column: str) -> dict[str, float]:
-    return {column: attribute_number(parent, path, "value"), f"{column}_err": attribute_number(parent, path, "uncertainty")}
+    return {
+        column: attribute_number(parent, path, "value"),
+        f"{column}_err": attribute_number(parent, path, "uncertainty"),
+    }
 
 
 def _equals(parent: Element, path: str, attribute: str, text: str) -> float:
