@@ -139,3 +139,17 @@ def test_a_rerun_changes_no_id(detections):
     unnamed, nothing = as_catalogue(scored(*rows)), CATALOGUE.empty_table()
     first = with_signals(unnamed, other_runs=nothing, superseded=nothing)
     assert with_signals(unnamed, other_runs=nothing, superseded=first).equals(first)
+
+
+def test_a_wider_run_from_its_table_alone_does_not_displace_a_light_curve(tmp_path):
+    history = str(tmp_path / "history")
+    catalogued(tce(evidence="both"), out=tmp_path / "a", history=history)
+    catalogued(tce(last_sector=3, evidence="table", p_planet=0.2), out=tmp_path / "b", history=history)
+    assert write_cumulative(history, str(tmp_path / "all"))[0]["tce_id"].to_pylist() == ["1001-1-S1"]
+
+
+def test_single_transits_have_ids_and_are_in_the_history(tmp_path):
+    singles = [tce(number=n) | {"period_days": None, "epoch_btjd": 1330.0 + n} for n in (1, 2)]
+    catalogued(*singles, out=tmp_path / "a", history=str(tmp_path / "history"))
+    signals = write_cumulative(str(tmp_path / "history"), str(tmp_path / "all"))[0]["signal_id"].to_pylist()
+    assert signals == ["1001-single-T1331.00", "1001-single-T1332.00"]

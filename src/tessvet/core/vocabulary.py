@@ -37,3 +37,6 @@ class Evidence(StrEnum):
     TABLE = "table"
     LIGHT_CURVE = "light_curve"
     BOTH = "both"
+
+
+POOREST_EVIDENCE_FIRST = (None, Evidence.TABLE, Evidence.LIGHT_CURVE, Evidence.BOTH)

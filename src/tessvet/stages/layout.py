@@ -63,6 +63,11 @@ class Layout:
     def all_catalogues(self) -> str:
         return join(self.store, "catalogues")
 
+    @property
+    def classified(self) -> str:
+        """The folder of the sector pipeline's catalogues."""
+        return join(self.store, "classified")
+
     def catalogue(self, run: SearchRun, update_id: str) -> str:
         return join(self.all_catalogues, str(run), update_id)
 

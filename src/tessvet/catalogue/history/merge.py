@@ -6,10 +6,8 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from tessvet.core.vocabulary import Evidence
+from tessvet.core.vocabulary import POOREST_EVIDENCE_FIRST, Evidence
 from tessvet.labels.rows import read_rows
-
-_POOREST_FIRST = (None, Evidence.TABLE, Evidence.LIGHT_CURVE, Evidence.BOTH)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +44,7 @@ def merge(records: Sequence[Record]) -> pa.Table:
         for row, tce in enumerate(read_rows(records[index].rows, _Scored)):
             same_tce = (tce.tic_id, tce.input_period_days, tce.input_epoch_btjd)
             signal = newest_ids.setdefault(same_tce, tce.signal_id) if tce.input_period_days else tce.signal_id
-            richness[signal][index] = max(richness[signal][index], _POOREST_FIRST.index(tce.evidence))
+            richness[signal][index] = max(richness[signal][index], POOREST_EVIDENCE_FIRST.index(tce.evidence))
             rows[signal, index].append(row)
 
     chosen: list[list[int]] = [[] for _ in records]

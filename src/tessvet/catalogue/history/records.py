@@ -102,7 +102,7 @@ def rows_by_run(catalogue: pa.Table) -> dict[RunKey, list[int]]:
     """The row numbers of each search run. The rows of unreadable files belong to none."""
     rows = defaultdict(list)
     for row, tce in enumerate(read_rows(catalogue, TceRow)):
-        if tce.period_days is not None:
+        if tce.period_days is not None or tce.epoch_btjd is not None:
             origin = Origin.SIMULATED if tce.simulated else Origin.FLIGHT
             rows[RunKey(origin, SearchRun(tce.first_sector or 0, tce.last_sector or 0))].append(row)
     return dict(rows)

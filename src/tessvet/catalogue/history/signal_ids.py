@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from tessvet.catalogue.columns import filled
+from tessvet.core.vocabulary import POOREST_EVIDENCE_FIRST, Evidence
 from tessvet.labels.detections import Detection, detections_of, mismatch
-from tessvet.labels.rows import read_rows
+from tessvet.labels.rows import TceRow, read_rows
 
 
 @dataclass(slots=True)
@@ -30,7 +31,7 @@ class _Signal:
 @dataclass(frozen=True, slots=True)
 class _SignalRow:
     signal_id: str
-    p_planet: float | None
+    evidence: Evidence | None
     first_sector: int | None
     last_sector: int | None
     tce_number: int | None
@@ -60,6 +61,10 @@ def with_signals(catalogue: pa.Table, *, other_runs: pa.Table, superseded: pa.Ta
         for signal_id, runs in scores.items()
     }
     rows = {detection.row: summaries[signal_ids[id(detection)]] for detection in current}
+    for row, tce in enumerate(read_rows(catalogue, TceRow)):
+        if tce.tic_id and tce.period_days is None and tce.epoch_btjd is not None:
+            run, p_planet = (tce.first_sector or 0, tce.last_sector or 0), catalogue["p_planet"][row].as_py()
+            rows[row] = (_single_id(catalogue, row, tce), 1, tce.last_sector, _describe(run, p_planet))
     names = ("signal_id", "signal_run_count", "signal_first_sector", "signal_history")
     columns = {
         name: [rows[row][index] if row in rows else None for row in range(len(catalogue))]
@@ -69,11 +74,11 @@ def with_signals(catalogue: pa.Table, *, other_runs: pa.Table, superseded: pa.Ta
 
 
 def one_row_per_signal(catalogue: pa.Table) -> pa.Table:
-    """Each signal's TCE from the search run with the most data: the widest, and of those the latest."""
+    """Each signal's TCE with the richest evidence; of equals, that of the widest search run, then the latest."""
     best: dict[str, tuple[int, ...]] = {}
     for row, tce in enumerate(read_rows(catalogue, _SignalRow)):
         first, last = tce.first_sector or 0, tce.last_sector or 0
-        key = tce.p_planet is not None, last - first, last, -(tce.tce_number or 0), row
+        key = POOREST_EVIDENCE_FIRST.index(tce.evidence), last - first, last, -(tce.tce_number or 0), row
         best[tce.signal_id] = max(key, best.get(tce.signal_id, key))
     return catalogue.take([key[-1] for key in best.values()])
 
@@ -137,3 +142,9 @@ def _new_id(detection: Detection) -> str:
     tic_id, simulated = detection.star
     ephemeris = detection.ephemeris
     return f"{'sim-' * simulated}{tic_id}-P{ephemeris.period_days:.3f}-T{ephemeris.epoch_btjd:.2f}"
+
+
+def _single_id(catalogue: pa.Table, row: int, tce: TceRow) -> str:
+    """The id of a single transit with no period. It takes the given epoch, which no change in the fit moves."""
+    epoch_btjd = catalogue["input_epoch_btjd"][row].as_py() or tce.epoch_btjd
+    return f"{'sim-' * bool(tce.simulated)}{tce.tic_id}-single-T{epoch_btjd:.2f}"

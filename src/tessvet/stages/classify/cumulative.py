@@ -12,10 +12,9 @@ from tessvet.catalogue.report.panels import plot_data
 from tessvet.catalogue.summary import ModelNote, Provenance, Summary, summarise
 from tessvet.catalogue.tiers import with_tiers
 from tessvet.catalogue.timing import parse_date, with_timing
-from tessvet.catalogue.verdicts import with_verdicts
 from tessvet.errors import TessvetError
 from tessvet.spoc.known_lists import KnownList
-from tessvet.stages.classify.verdict_files import verdicts_for
+from tessvet.stages.classify.verdict_files import apply_verdicts
 from tessvet.stages.classify.write_catalogue import BEST_FIRST, check_out, read_known_lists, with_known, write_folder
 
 
@@ -38,7 +37,7 @@ def write_cumulative(
     nothing = CATALOGUE.empty_table()
     catalogue = one_row_per_signal(with_signals(recorded, other_runs=nothing, superseded=nothing)).sort_by(BEST_FIRST)
     catalogue = with_timing(with_tiers(with_known(catalogue, lists) if lists else catalogue), night)
-    catalogue, verdicts = with_verdicts(catalogue, verdicts_for(out, history))
+    catalogue, verdicts = apply_verdicts(catalogue, out, history)
     models = sorted(pc.unique(catalogue["model"]).drop_null().to_pylist())
     summary = summarise(catalogue, lists, None, Provenance(model=ModelNote(", ".join(models)), cumulative=True))
     write_folder(out, catalogue, plot_data(catalogue), summary, None, verdicts)

@@ -18,12 +18,12 @@ from tessvet.catalogue.report.panels import plot_data
 from tessvet.catalogue.summary import Provenance, Summary, summarise
 from tessvet.catalogue.tiers import with_tiers
 from tessvet.catalogue.timing import parse_date, with_timing
-from tessvet.catalogue.verdicts import Verdict, with_verdicts
+from tessvet.catalogue.verdicts import Verdict
 from tessvet.labels.known import match_known
 from tessvet.spoc.known_lists import KnownList, read_known
 from tessvet.stages import ownership
 from tessvet.stages.classify.find_inputs import read_table_file
-from tessvet.stages.classify.verdict_files import verdicts_for
+from tessvet.stages.classify.verdict_files import apply_verdicts, verdicts_for
 
 # `tessvet plot` reads one group to draw one candidate.
 PLOT_GROUP_ROWS = 256
@@ -69,7 +69,7 @@ def write_catalogue(
     past = History.open(history) if history else None
     other_runs, superseded = past.about(catalogue) if past else (CATALOGUE.empty_table(), _catalogue_in(out))
     catalogue = with_signals(catalogue, other_runs=other_runs, superseded=superseded)
-    catalogue, verdicts = with_verdicts(catalogue, verdicts_for(out, history))
+    catalogue, verdicts = apply_verdicts(catalogue, out, history)
     records = encode_records(catalogue, whole_run=provenance.search_run) if past else {}
     changes = find_changes(catalogue, past.before(records) if past else superseded)
 

@@ -25,7 +25,7 @@ from tessvet import storage
 from tessvet.archive.client import ArchiveClient
 from tessvet.archive.download import FetchReport
 from tessvet.archive.settings import DEFAULT_ATTEMPTS, DEFAULT_CONNECTIONS, DEFAULT_TIMEOUT_SECONDS, ArchiveSettings
-from tessvet.catalogue.folder import SUMMARY, VERDICTS
+from tessvet.catalogue.folder import SUMMARY
 from tessvet.errors import UsageError, message_of
 from tessvet.spoc.names import SearchRun
 from tessvet.stages.discover import Manifest, discover
@@ -188,13 +188,6 @@ def _fetched(update: Update, manifest: Manifest, report: FetchReport) -> Fetched
     return FetchedRun.from_report(manifest, report, update.layout, known=update.record.known, notes=update.record.notes)
 
 
-def _carry_verdicts(earlier_catalogue: str, out: str) -> None:
-    """Copy the vetters' verdicts from a run's earlier catalogue into the folder of its new one."""
-    with suppress(FileNotFoundError):
-        verdicts = storage.read_bytes(storage.join(earlier_catalogue, VERDICTS))
-        storage.write_bytes(storage.join(out, VERDICTS), verdicts)
-
-
 def _publish_run(update: Update, run: SearchRun) -> RunResult:
     from tessvet.catalogue.summary import Completeness, Summary
     from tessvet.stages.classify.steps import catalogue_shards, fetch_provenance
@@ -210,7 +203,6 @@ def _publish_run(update: Update, run: SearchRun) -> RunResult:
             if publish.is_superseded(current, manifest, update.id, outcome):
                 return RunResult(Outcome.NOTHING_NEW, f"update {current.update_id} has published it meanwhile")
             publish.require_no_loss(manifest, report.missing, current)
-            _carry_verdicts(update.layout.catalogue(run, current.update_id), out)
         provenance = replace(
             fetch_provenance(fetched, tries),
             status=Completeness(outcome),
