@@ -21,6 +21,7 @@ Candidates = Annotated[
     typer.Option(help="Your own signals instead of TCEs: a CSV of tic_id, period_days, epoch_btjd, duration_hours."),
 ]
 Out = Annotated[str, typer.Option(help="Folder or s3:// prefix to write to.")]
+Date = Annotated[str | None, typer.Option(help="Give the next transit from this date, as 2027-03-31.")]
 ROWS_SHOWN = 10
 
 
@@ -37,7 +38,7 @@ def classify(
     tables_only: Annotated[
         bool, typer.Option("--tables-only", help="With --sector or --run: score from the TCE table alone.")
     ] = False,
-    date: Annotated[str | None, typer.Option(help="Give the next transit from this date, as 2027-03-31.")] = None,
+    date: Date = None,
     store: Store = DEFAULT_STORE,
     archive: Archive = None,
     bucket_endpoint: Annotated[str | None, typer.Option(envvar="TESSVET_BUCKET_ENDPOINT", hidden=True)] = None,
@@ -66,6 +67,11 @@ def classify(
         observing_date=date,
     )
     print_catalogue(catalogue, summary, out)
+    exit_if_incomplete(summary)
+
+
+def exit_if_incomplete(summary: "Summary") -> None:
+    """End with the status for unreadable or missing inputs, if there were any."""
     if summary.unreadable or summary.missing_files:
         raise typer.Exit(EXIT_SOME_UNREADABLE if summary.scored else 1)
 
@@ -86,6 +92,8 @@ def print_catalogue(catalogue: "pa.Table", summary: "Summary", out: str) -> None
     unscored = catalogue.filter(catalogue["p_planet"].is_null()).select(["status", "reason"]).to_pylist()
     if causes := [tce["reason"] for tce in unscored if tce["status"] != Status.UNREADABLE]:
         typer.echo(f"Not scored: {len(causes):,}, most often because {max(set(causes), key=causes.count)}", err=True)
+    for notice in summary.notices or ():
+        typer.echo(f"Note: {notice}", err=True)
     for cause, count in (summary.unused_file_counts or {}).items():
         typer.echo(f"Files not used: {count:,} ({cause})", err=True)
     faults = [file.reason for file in summary.unreadable_files if file.reason]

@@ -53,6 +53,7 @@ class LightCurve:
     """Good cadences in time order. `flux` is relative to the median: 0 out of transit, -0.01 in a 1 % dip.
 
     `depth_is_known` is false where the file's flux had no usable zero point, so that dips have a shape but no depth.
+    `flux_source` says whose photometry it is, as the catalogue's column of that name does.
     """
 
     tic_id: int
@@ -70,6 +71,7 @@ class LightCurve:
     simulated: bool = False
     host_tic_id: int | None = None
     depth_is_known: bool = True
+    flux_source: str = "PDC"
 
     @property
     def span_days(self) -> float:
@@ -132,8 +134,9 @@ def stitch(curves: Sequence[LightCurve]) -> LightCurve:
         centroids=_join_centroids([part.centroids for part in parts if part.centroids]),
         dumps_btjd=np.sort(np.concatenate(dumps)) if dumps else None,
         star=star,
-        names=tuple(name for part in parts for name in part.names),
+        names=tuple(dict.fromkeys(name for part in parts for name in part.names)),
         depth_is_known=all(part.depth_is_known for part in parts),
+        flux_source=" ".join(dict.fromkeys(source for part in parts for source in part.flux_source.split())),
     )
 
 

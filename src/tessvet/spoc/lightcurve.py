@@ -14,7 +14,7 @@ from tessvet.core.ephemeris import as_btjd
 from tessvet.core.limits import FIRST_BTJD, LAST_BTJD, MAX_CENTROID_PIX, MAX_RELATIVE_FLUX, MAX_VALUE
 from tessvet.core.physics import flux_e_per_s, robust_sigma
 from tessvet.errors import InputError
-from tessvet.spoc.fits import Header, read_fits
+from tessvet.spoc.fits import BinaryTable, Header, read_fits
 from tessvet.spoc.names import SearchRun, run_in_name, tic_in_name
 from tessvet.spoc.products import DOCUMENTED_BITS, SPOC_BAD_BITS, Quality, product_of
 from tessvet.spoc.text_table import read_text_table
@@ -90,6 +90,12 @@ def read_fits_curve(data: bytes, name: str) -> LightCurve:
         bad_quality_bits=product.bad_quality_bits,
     )
     return with_provenance(curve, primary)
+
+
+def read_pdc_table(primary: Header, table: BinaryTable, name: str, tic_id: int) -> LightCurve:
+    """The PDC flux in the statistics of a DV time series."""
+    time, flux, quality = table.floats("TIME"), table.floats("PDCSAP_FLUX"), table.columns.get("QUALITY")
+    return with_provenance(make_curve(tic_id, name, time, flux, quality, lambda _: None, star_of(primary)), primary)
 
 
 def with_provenance(curve: LightCurve, primary: Header) -> LightCurve:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum
 
+from tessvet.core.sectors import sector_dates_btjd
 from tessvet.errors import UsageError
 
 
@@ -38,6 +39,20 @@ class SearchRun:
 
     def covers(self, sector: int) -> bool:
         return self.first_sector <= sector <= self.last_sector
+
+    @property
+    def start_btjd(self) -> float:
+        """The scheduled start of its first sector. Data begin up to two days later."""
+        return sector_dates_btjd(self.first_sector)[0]
+
+    @property
+    def end_btjd(self) -> float:
+        return sector_dates_btjd(self.last_sector)[1]
+
+    @property
+    def span_days(self) -> float:
+        """Its scheduled length: 25 to 29 days a sector, but 55 and 57 for sectors 97 and 98."""
+        return self.end_btjd - self.start_btjd
 
     @property
     def longest_days(self) -> int:

@@ -1,6 +1,7 @@
 """MAST's `_dvr-tcestats.csv`, in its 29-, 123- and 129-column layouts."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -91,7 +92,7 @@ def read_tce_table(data: bytes, name: str) -> TceTable:
     table = read_text_table(data, name, HEADER_NEEDS, short_rows=False)
     columns = {column: table.numbers(column, _OLD_NAMES.get(column, column)) for column in _NUMERIC}
     columns["tce_time0bt"] = as_btjd(columns["tce_time0bt"])
-    numbers = columns.pop("tce_plnt_num")
+    numbers = columns["tce_plnt_num"]
     for row in np.flatnonzero(~((numbers >= 1) & (numbers < 1000) & (numbers == np.round(numbers)))):
         cell = table.texts("tce_plnt_num", _OLD_NAMES["tce_plnt_num"])[row]
         raise table.error(row, f"the TCE number is {cell!r}, not a whole number from 1")
@@ -105,12 +106,19 @@ def read_tce_table(data: bytes, name: str) -> TceTable:
         columns[f"{column}_assumed"] = np.where(np.isnan(stated), inferred, stated)
     if table.find("orbitalPeriodDays_err"):
         columns["tce_full_conv"] = (table.numbers("orbitalPeriodDays_err") != -1).astype(float)
-    _blank_sentinels(columns)
+    columns = numeric_columns(columns, len(table))
     created = re.search(r"Created Date\s*=\s*([\d-]+)", table.preamble, re.IGNORECASE)
     tic_ids = table.tic_ids()
     return TceTable(
         name, _search_run(table), created[1] if created else "", bool(created), tic_ids, numbers.astype(int), columns
     )
+
+
+def numeric_columns(raw: Mapping[str, FloatArray], count: int) -> dict[str, FloatArray]:
+    """Every numeric column of a `TceTable`, with NaN for what `raw` lacks or marks as not measured."""
+    columns = {name: np.full(count, np.nan) for name in _NUMERIC} | {name: np.array(raw[name]) for name in raw}
+    _blank_sentinels(columns)
+    return columns
 
 
 def _truth_values(table: TextTable, column: str) -> FloatArray:

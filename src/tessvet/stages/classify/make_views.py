@@ -46,9 +46,7 @@ def view_batches(
     """Make the rows of one shard. `curves` are light curves that the caller has in memory."""
     schema = views_schema(recipe, plots=plots)
     plan = replace(plan, tces=reorder_inputs(plan.tces, "table_features", FEATURE_NAMES, recipe.table_features))
-    files: dict[int, list[InputFile]] = defaultdict(list)
-    for file in plan.of_kind(*STAR_FILE_KINDS):
-        files[file.tic_id or 0].append(file)
+    files = files_by_star(plan)
     starless = files.pop(0, [])
     yield rows_to_table([unreadable_row(file).columns() for file in starless] if shard == 0 else [], schema)
     in_memory: dict[int, list[LightCurve]] = defaultdict(list)
@@ -74,6 +72,14 @@ def view_batches(
         planned = tces.take(pa.array([index for tic_id in batch for index in rows_by_star[tic_id]], pa.int64()))
         tasks.append(({t: (files[t], in_memory[t]) for t in batch}, planned, recipe, plan.from_candidates, plots))
     yield from parallel_map(_batch, tasks, "Making views", min_tasks=MIN_BATCHES_FOR_WORKERS)
+
+
+def files_by_star(plan: Plan) -> dict[int, list[InputFile]]:
+    """Each star's files. Those that name no star are under 0, and a star with no files gives an empty list."""
+    files: dict[int, list[InputFile]] = defaultdict(list)
+    for file in plan.of_kind(*STAR_FILE_KINDS):
+        files[file.tic_id or 0].append(file)
+    return files
 
 
 def _without_light_curves(tces: pa.Table, stars: set[int], schema: pa.Schema) -> pa.Table:

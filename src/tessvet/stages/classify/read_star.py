@@ -10,7 +10,7 @@ from tessvet.spoc.dv import DvReport, read_dv_series, read_dv_xml
 from tessvet.spoc.lightcurve import read_csv_curve, read_fits_curve
 from tessvet.spoc.names import FileKind, SearchRun, parse_product_name, run_in_name
 from tessvet.stages.classify.find_inputs import FILE_ERRORS, InputFile, cause_of, read_input
-from tessvet.views.build import view_row
+from tessvet.views.build import view_rows
 from tessvet.views.pairing import StarData, pair_signals
 from tessvet.views.recipe import ViewRecipe
 from tessvet.views.row import Row
@@ -54,8 +54,8 @@ def star_rows(
 ) -> list[Row]:
     """Make a row for every TCE of a star, and one for every unreadable file that no TCE's row names."""
     rows, unnamed = [], list(star.unreadable)
-    for paired in pair_signals(tic_id, planned, star, from_candidates=from_candidates):
-        row = view_row(paired.planned, paired.curve, recipe, dv=paired.dv, plots=plots)
+    signals = list(pair_signals(tic_id, planned, star, from_candidates=from_candidates))
+    for paired, row in zip(signals, view_rows(signals, recipe, plots=plots), strict=True):
         lost = [file for file in star.unreadable if _may_cover(file, row.run)]
         if row.run is None and paired.curve and (sectors := paired.curve.sectors):
             row.first_sector, row.last_sector = sectors[0], sectors[-1]

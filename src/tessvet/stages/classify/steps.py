@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from os import PathLike as OsPath
 from os import fspath
@@ -99,7 +99,7 @@ def classify_with_summary(
     paths, curves = split_inputs(inputs)
     plan = make_plan(paths, candidates=candidates, features=scorer.description.has_trees)
     views = view_batches(plan, scorer.description.recipe, plots=True, curves=curves)
-    return _catalogue(views, plan, scorer, folder, lists, history, observing_date, provenance)
+    return catalogue_views(pa.concat_tables(views), plan, scorer, folder, lists, history, observing_date, provenance)
 
 
 def fetch_provenance(fetched: "FetchedRun", tries: Mapping[str, int] | None = None) -> Provenance:
@@ -132,11 +132,12 @@ def catalogue_shards(
     views = pa.concat_tables(map(storage.read_table, shards))
     if require_inputs and (blank := blank_inputs(views, scorer.description)):
         raise TessvetError(f"blank for nearly every TCE, though the model needs it: {', '.join(blank[:8])}")
-    return _catalogue([views], plan, scorer, out, read_known_lists(known), history, None, provenance or Provenance())[1]
+    lists = read_known_lists(known)
+    return catalogue_views(views, plan, scorer, out, lists, history, None, provenance or Provenance())[1]
 
 
-def _catalogue(
-    batches: Iterable[pa.Table],
+def catalogue_views(
+    views: pa.Table,
     plan: Plan,
     model: Model,
     out: str | None,
@@ -144,9 +145,12 @@ def _catalogue(
     history: str | None,
     observing_date: str | None,
     provenance: Provenance,
+    *,
+    stars: pa.Table | None = None,
 ) -> tuple[pa.Table, Summary]:
-    views = pa.concat_tables(batches)
-    require_tces(len(views), plan)
+    """Score views and write their catalogue. `stars` is a search's account of each star; a search may find nothing."""
+    if stars is None:
+        require_tces(len(views), plan)
     # A network's last digits depend on a row's place in its batch, so the order must not depend on the sharding.
     views = views.sort_by("tce_id")
     scores = model.score(views)
@@ -157,7 +161,7 @@ def _catalogue(
     ]
     kept = kept.set_column(kept.column_names.index("status"), "status", pa.array(statuses, pa.string()))
     scored = pa.table([*kept.columns, *scores.columns], names=[*kept.column_names, *scores.column_names])
-    unused = _unused_files(plan, views)
+    unused = _unused_files(plan, views, searched=stars is not None)
     provenance = replace(
         provenance,
         model=ModelNote(model.name, model.description.preset, model.description.provenance.training_data),
@@ -165,11 +169,11 @@ def _catalogue(
         unused_files=dict(list(unused.items())[:MAX_FILES_NAMED]),
     )
     return write_catalogue(
-        scored, out, provenance=provenance, known=lists, history=history, observing_date=observing_date
+        scored, out, provenance=provenance, known=lists, history=history, observing_date=observing_date, stars=stars
     )
 
 
-def _unused_files(plan: Plan, views: pa.Table) -> dict[str, str]:
+def _unused_files(plan: Plan, views: pa.Table, *, searched: bool) -> dict[str, str]:
     """Name each input file that no row used, with the reason, so that none is passed over in silence."""
     texts = [*views["light_curve_files"].drop_null().to_pylist(), *views["dv_file"].drop_null().to_pylist()]
     used = {name for text in texts for name in text.split(";")}
@@ -179,6 +183,9 @@ def _unused_files(plan: Plan, views: pa.Table) -> dict[str, str]:
     for file in plan.files:
         if file.kind in (FileKind.OTHER, FileKind.TRUTH, FileKind.VIEWS):
             unused[file.name] = file.note or f"a table of {file.kind}, for training"
+        elif searched:
+            if file.kind in (FileKind.TCE_TABLE, FileKind.DV_SERIES, FileKind.DV_RESULTS) and file.name not in used:
+                unused[file.name] = "a search takes no TCEs; classify scores those"
         elif file.kind != FileKind.TCE_TABLE and file.name not in used:
             on_star = "its star's TCEs are of other sectors, or have other files"
             unused[file.name] = on_star if file.tic_id in stars else "no TCE or candidate is on its star"
