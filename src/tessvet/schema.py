@@ -36,7 +36,9 @@ def require_format(schema: pa.Schema, table_kind: str, name: str) -> None:
 
 
 IDENTITY = [
-    column("tce_id", TEXT, "Star, TCE number and sectors, as in 261136679-1-S1; file:NAME for an unreadable file"),
+    column(
+        "tce_id", TEXT, "Star, TCE number and sectors, as in 261136679-1-S1; file:NAME or file:NAME:LINE if unreadable"
+    ),
     column("tic_id", INTEGER, "TESS Input Catalog number"),
     column("tce_number", INTEGER, "Order of detection in the search run, or order in the candidates file"),
     column("first_sector", INTEGER, "First sector of the search run"),
@@ -47,6 +49,7 @@ IDENTITY = [
     column("depth_ppm", REAL, "Depth at mid-transit", "ppm"),
     column("status", TEXT, "ok, gaps, table_only, no_light_curve, no_data, no_transit or unreadable"),
     column("reason", TEXT, "Why the status is not ok"),
+    column("candidate_name", TEXT, "The name that the candidates file gave, such as TOI-700.01"),
 ]
 SIGNAL = [
     column("period_err_days", REAL, "Error of the period", "d"),
@@ -106,7 +109,7 @@ STAR = [
     column(
         "star_source",
         TEXT,
-        "Of the radius: light_curve, table, dv, other_tce, known_list, or solar if DV assumed the Sun's",
+        "Of the radius: light_curve, table, candidates, dv, other_tce, known_list, or solar (assumed)",
     ),
     column("crowding", REAL, "CROWDSAP: the target's share of the light in the aperture"),
     column("camera", INTEGER, "Camera, in the first sector used"),
@@ -145,7 +148,11 @@ PROVENANCE = [
     column("pipeline_run", INTEGER, "SPOC's run number, from the DV file's name"),
     column("data_release", INTEGER, "DATA_REL of the flux"),
     column("simulated", FLAG, "Whether the files are simulations"),
-    column("flux_source", TEXT, "LC_DETREND, LC_INIT or PDC"),
+    column(
+        "flux_source",
+        TEXT,
+        "PDC, SAP, QLP, TGLC, TASOC, CDIPS, eleanor, user (not stated), or DV's LC_DETREND or LC_INIT",
+    ),
     column("empty_global_fraction", REAL, "Share of the global view's bins with no data"),
     column("empty_local_fraction", REAL, "Share of the local view's bins with no data"),
     column("table_file", TEXT, "Name of the TCE table or candidates file"),

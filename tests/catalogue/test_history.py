@@ -7,7 +7,9 @@ from hypothesis import strategies as st
 
 from tessvet.catalogue.columns import CATALOGUE, as_catalogue
 from tessvet.catalogue.history.signal_ids import with_signals
+from tessvet.core.ephemeris import Ephemeris
 from tessvet.errors import TessvetError
+from tessvet.labels.detections import Detection, mismatch
 from tessvet.stages.classify.cumulative import write_cumulative
 from tests.catalogue.made_up import catalogued, scored, tce, toi_list
 
@@ -153,3 +155,12 @@ def test_single_transits_have_ids_and_are_in_the_history(tmp_path):
     catalogued(*singles, out=tmp_path / "a", history=str(tmp_path / "history"))
     signals = write_cumulative(str(tmp_path / "history"), str(tmp_path / "all"))[0]["signal_id"].to_pylist()
     assert signals == ["1001-single-T1331.00", "1001-single-T1332.00"]
+
+
+@pytest.mark.parametrize(("sector", "is_one_signal"), [(50, True), (97, False)])
+def test_periods_that_part_within_a_55_day_sector_are_two_signals(sector, is_one_signal):
+    first, second = (
+        Detection(0, "", (1, False), (sector, sector), 1, Ephemeris(period_days, 4000.0, 0.1))
+        for period_days in (3.0, 3.015)
+    )
+    assert (mismatch(first, second) is not None) == is_one_signal

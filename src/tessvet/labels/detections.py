@@ -11,6 +11,7 @@ from tessvet.core.ephemeris import Ephemeris
 from tessvet.core.matching import MATCH_THRESHOLD, match_catalogued, period_ratio
 from tessvet.labels.known import TIMING_SIGMAS
 from tessvet.labels.rows import TceRow, read_rows
+from tessvet.spoc.names import SearchRun
 
 # Formal errors assume white noise, and the table rounds a period to six digits.
 MIN_RELATIVE_PERIOD_ERROR = 1e-5
@@ -41,7 +42,7 @@ class Detection:
 
     @property
     def span_days(self) -> float:
-        return (self.run[1] - self.run[0] + 1) * SECTOR_DAYS
+        return SearchRun(*self.run).span_days if self.run[0] else SECTOR_DAYS
 
     @property
     def drift_per_day(self) -> float:
@@ -88,7 +89,8 @@ def mismatch(first: Detection, second: Detection) -> tuple[bool, bool, float] | 
     coarse, fine = (first, second) if first.drift_per_day > second.drift_per_day else (second, first)
     # Two periods within 1 % can still part by several durations in one sector, as planets near resonance do.
     relative_miss = abs(1 - ratio * second.ephemeris.period_days / first.ephemeris.period_days)
-    if relative_miss * SECTOR_DAYS > 2 * max(first.ephemeris.duration_days, second.ephemeris.duration_days, 1 / 24):
+    sector_days = min(tce.span_days / (tce.run[1] - tce.run[0] + 1) for tce in (first, second))
+    if relative_miss * sector_days > 2 * max(first.ephemeris.duration_days, second.ephemeris.duration_days, 1 / 24):
         return None
     gap_days = abs(first.ephemeris.epoch_btjd - second.ephemeris.epoch_btjd)
     slack_days = TIMING_SIGMAS * fine.drift_per_day * gap_days

@@ -39,6 +39,7 @@ class Row:
     depth_ppm: float | None = None
     status: Status | None = None
     reason: str | None = None
+    candidate_name: str | None = None
 
     period_err_days: float | None = None
     epoch_err_days: float | None = None
