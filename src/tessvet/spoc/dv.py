@@ -15,7 +15,7 @@ from tessvet.errors import InputError
 from tessvet.spoc.dv_pixels import DifferenceImages, read_difference_images
 from tessvet.spoc.dv_table import attribute_number, parameter_path, read_dv_table
 from tessvet.spoc.fits import BinaryTable, Header, read_fits
-from tessvet.spoc.lightcurve import make_curve, star_of, tic_of, with_provenance
+from tessvet.spoc.lightcurve import read_pdc_table, star_of, tic_of
 from tessvet.spoc.names import SearchRun, parse_product_name
 from tessvet.spoc.tce_columns import DIAGNOSTIC_NAMES, FIT_NAMES, Columns, table_columns
 from tessvet.spoc.tce_table import TceTable
@@ -109,12 +109,10 @@ class DvReport:
         table = self.statistics
         if table is None or self.primary is None or not {"TIME", "PDCSAP_FLUX"} <= table.columns.keys():
             return None
-        time, flux, quality = table.floats("TIME"), table.floats("PDCSAP_FLUX"), table.columns.get("QUALITY")
         try:
-            curve = make_curve(self.tic_id, self.name, time, flux, quality, lambda _: None, self.star)
+            curve = read_pdc_table(self.primary, table, self.name, self.tic_id)
         except InputError:
             return None
-        curve = with_provenance(curve, self.primary)
         return replace(curve, sectors=_sectors(self.primary.text("SECTORS")) or curve.sectors)
 
 

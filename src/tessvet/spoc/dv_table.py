@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 import numpy as np
 
 from tessvet.spoc.names import SearchRun
-from tessvet.spoc.tce_table import _NUMERIC, TceTable, _blank_sentinels
+from tessvet.spoc.tce_table import TceTable, numeric_columns
 
 # The name of a transit fit's parameter, by the ending of its column.
 _PARAMETERS = {
@@ -100,8 +100,7 @@ def read_dv_table(root: Element, name: str, run: SearchRun) -> TceTable:
     tic_id = int(root.attrib["ticId"])
     if not all(0 < tce_number < 1000 for tce_number in numbers) or not 0 < tic_id < 10**16:
         raise ValueError("a TCE's or the star's number is impossible")
-    columns = {column: np.full(len(rows), np.nan) for column in _NUMERIC} | raw
-    _blank_sentinels(columns)
+    columns = numeric_columns(raw, len(rows))
     return TceTable(name, run, "", False, np.full(len(rows), tic_id), np.array(numbers, int), columns)
 
 
