@@ -11,6 +11,10 @@ from tessvet.core.ephemeris import Ephemeris
 
 MATCH_THRESHOLD = 0.75
 PERIOD_TOLERANCE = 0.01
+TIMING_SIGMAS = 3
+# Mid-times must agree within this share of the shorter duration at both ends of the run. Among 1,500 TCEs, the half
+# duration that serves on one star would pair many by chance.
+SAME_TIMES_DURATIONS = 0.15
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +77,22 @@ def match_catalogued(
     miss_days = abs(anchored.near(signal.epoch_btjd).epoch_btjd - signal.epoch_btjd)
     # This is `overlap` for two equal windows on a fine grid.
     return Match(max(0.0, 1 - max(0.0, miss_days - timing_error_days) / window_days), ratio)
+
+
+def drift_days(period_days: float, other_period_days: float, span_days: float) -> float:
+    """How far the transits of two periods part over a span."""
+    return abs(1 - period_days / other_period_days) * span_days
+
+
+def same_times(first: Ephemeris, second: Ephemeris, span_days: float) -> bool:
+    """Whether two signals of one search run dip together and for about as long, as one source on two stars does."""
+    shorter_days, longer_days = sorted([first.duration_days, second.duration_days])
+    if longer_days > 2 * shorter_days:
+        return False
+    if drift_days(first.period_days, second.period_days, span_days) > SAME_TIMES_DURATIONS * shorter_days:
+        return False
+    match = match_catalogued(first, second, ratios=(1,))
+    return match is not None and match.score > 1 - SAME_TIMES_DURATIONS / 2  # the score falls by 1 in two durations
 
 
 def timing_error_days(

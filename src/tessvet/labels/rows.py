@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, TypeVar
 
 import pyarrow as pa
 
+from tessvet.core.constants import SECTOR_DAYS
 from tessvet.core.ephemeris import Ephemeris
+from tessvet.spoc.names import SearchRun
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
@@ -35,6 +37,17 @@ class TceRow:
     duration_hours: float | None = None
     transit_count: int | None = None
     simulated: bool | None = None
+    ra_deg: float | None = None
+    dec_deg: float | None = None
+
+    @property
+    def run(self) -> SearchRun | None:
+        return SearchRun(self.first_sector, self.last_sector) if self.first_sector and self.last_sector else None
+
+    @property
+    def span_days(self) -> float:
+        """The length of its search run; one sector if it names none."""
+        return self.run.span_days if self.run else SECTOR_DAYS
 
     @property
     def ephemeris(self) -> Ephemeris | None:
@@ -44,3 +57,10 @@ class TceRow:
         if not (self.period_days > 0 and math.isfinite(self.epoch_btjd)):
             return None
         return Ephemeris(self.period_days, self.epoch_btjd, (self.duration_hours or 0.0) / 24)
+
+    @property
+    def single_transit(self) -> Ephemeris | None:
+        """A transit that has a time and no period, which is NaN here; None for any other row."""
+        if self.tic_id is None or self.period_days is not None or self.epoch_btjd is None:
+            return None
+        return Ephemeris(math.nan, self.epoch_btjd, (self.duration_hours or 0.0) / 24)

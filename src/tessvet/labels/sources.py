@@ -72,6 +72,8 @@ def _label_of_match(match: KnownMatch) -> Label | None:
         return None
     if match.known_state == KnownState.NO_MATCH:
         return Label.NOISE
+    if match.known_state == KnownState.OTHER_STAR:
+        return Label.UNCLEAR  # a real signal, and nothing tells whether this star or the listed one is its host
     if match.known_kind == KnownKind.BINARY:
         return Label.BINARY
     if match.known_kind == KnownKind.TOI and match.known_state == KnownState.MATCHED:

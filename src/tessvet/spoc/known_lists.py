@@ -3,12 +3,14 @@
 import math
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 import numpy as np
 
 from tessvet.core.arrays import FloatArray
+from tessvet.core.curves import Star
 from tessvet.core.ephemeris import Ephemeris, as_btjd
 from tessvet.core.limits import MIN_PERIOD_DAYS
 from tessvet.core.matching import timing_error_days
@@ -28,6 +30,15 @@ _DURATION = (
 _DISPOSITIONS = ("TFOPWG Disposition", "tfopwg_disp", "TESS Disposition", "TOI Disposition", "User Disposition")
 _MODIFIED = ("Date Modified", "Date TOI Modified (UTC)", "rowupdate", "Updated", "CTOI lastmod")
 _DATE = re.compile(r"(20\d\d)[-.]([01]\d)[-.]([0-3]\d)")
+_SEXAGESIMAL = re.compile(r"([-+]?)(\d{1,2})[: hd](\d{1,2})[: m](\d{1,2}(?:[.,]\d*)?)s?")
+# For each value of a star, its columns and the range outside which it is a mistake.
+_STELLAR = {
+    "tess_mag": (("TESS Mag", "st_tmag", "TMag Value", "Tmag"), -2, 25),
+    "teff_k": (("Stellar Eff Temp (K)", "st_teff", "Effective Temperature Value"), 500, 200_000),
+    "star_radius_rsun": (("Stellar Radius (R_Sun)", "st_rad", "Star Radius Value"), 0.001, 2000),
+    "logg": (("Stellar log(g) (cm/s^2)", "st_logg", "Surface Gravity Value"), 0.01, 10),
+    "metallicity": (("Stellar Metallicity",), -5, 2),
+}
 
 HEADER_NEEDS = (TIC_NAMES, (*_TOI, "CTOI", "bjd0"), _PERIOD, _EPOCH)
 
@@ -44,6 +55,11 @@ class KnownKind(StrEnum):
     CTOI = "ctoi"
     BINARY = "binary"
 
+    @property
+    def precedence(self) -> int:
+        """Lowest for the kind that names a signal when several do."""
+        return list(KnownKind).index(self)
+
 
 @dataclass(frozen=True, slots=True)
 class KnownObject:
@@ -57,6 +73,10 @@ class KnownObject:
     period_err_days: float
     epoch_err_days: float
     secondary: Ephemeris | None = None
+    # Whether the period's error is the list's. If not, both errors are assumed.
+    has_errors: bool = False
+    name: str = ""
+    star: Star = field(default_factory=Star)
 
     @property
     def eclipses(self) -> list[Ephemeris]:
@@ -121,11 +141,42 @@ def read_known(data: bytes, name: str) -> KnownList:
         KnownObject,
         *(ids, [kind] * len(table), dispositions, comments, ephemerides),
         *(period_errors.tolist(), epoch_errors.tolist(), secondaries),
+        np.isfinite(_errors(table, _PERIOD, np.full(len(table), np.nan))).tolist(),
+        table.texts("Planet Name", "Candidate Name"),
+        _stars(table),
     )
     by_star = defaultdict(list)
     for tic_id, known in zip(tic_ids, objects, strict=True):
         by_star[tic_id].append(known)
     return KnownList(name, kind, _list_date(table), dict(by_star))
+
+
+def _stars(table: TextTable) -> list[Star]:
+    """Each row's star. Its values only fill gaps, so one that a spreadsheet has mangled is unknown, and no error."""
+    ra_deg = _degrees(table, ("RA", "TIC Right Ascension"), per_sexagesimal_unit=15)
+    dec_deg = _degrees(table, ("Dec", "TIC Declination"), per_sexagesimal_unit=1)
+    on_sky = (ra_deg >= 0) & (ra_deg <= 360) & (np.abs(dec_deg) <= 90)
+    columns = {"ra_deg": np.where(on_sky, ra_deg, np.nan), "dec_deg": np.where(on_sky, dec_deg, np.nan)}
+    for column, (names, least, greatest) in _STELLAR.items():
+        values = _numbers_or_nan(table.texts(*names))
+        columns[column] = np.where((values >= least) & (values <= greatest), values, np.nan)
+    return [Star(**dict(zip(columns, row, strict=True))) for row in np.column_stack(list(columns.values())).tolist()]
+
+
+def _degrees(table: TextTable, names: tuple[str, ...], *, per_sexagesimal_unit: float) -> FloatArray:
+    """A coordinate in degrees. Among sexagesimal ones, a plain number is a spreadsheet's time of day."""
+    texts = table.texts(*names)
+    if not any(":" in text or _SEXAGESIMAL.fullmatch(text) for text in texts):
+        return _numbers_or_nan(texts)
+    parts = [match.groups() if (match := _SEXAGESIMAL.fullmatch(text)) else ("",) * 4 for text in texts]
+    signs, *fields = zip(*parts, strict=True)
+    whole, minutes, seconds = map(_numbers_or_nan, fields)
+    return np.where(np.equal(signs, "-"), -1, 1) * per_sexagesimal_unit * (whole + minutes / 60 + seconds / 3600)
+
+
+def _numbers_or_nan(texts: Sequence[str]) -> FloatArray:
+    plain = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)")
+    return np.array([text.replace(",", ".") if plain.fullmatch(text) else "nan" for text in texts], float)
 
 
 def _positive(values: FloatArray) -> FloatArray:
