@@ -62,11 +62,11 @@ def test_formulas_stay_text_and_negative_numbers_stay_numbers(tmp_path):
 def test_a_guarded_note_reads_back_unchanged(note):
     data = csv_bytes(pa.table({"tce_id": ["1-1-S1"], "label": ["planet"], "note": [note]}))
     assert list(csv.reader(io.StringIO(data.decode())))[1][2][0] not in "=+-@"
-    assert read_verdicts(data, "verdicts.csv")[0].note == note
+    assert read_verdicts(data, "verdicts.csv")[0].opinion.note == note
 
 
 def test_timing_at_a_chosen_date():
-    rows, _ = catalogued(tce(**ERRORS), tce(2, period_days=4.0), observing_date="2020-07-26")
+    rows, _ = catalogued(tce(**ERRORS), tce(2, period_days=4.0, ephemeris_source="candidates"), observing_date="2020-07-26")
     row = rows["1001-1-S1"]
     assert Time("2020-07-26").jd == 2459056.5
     assert row["next_transit_bjd_tdb"] == 2458326.0 + 244 * 3
@@ -77,8 +77,8 @@ def test_timing_at_a_chosen_date():
 
 def test_tapir_list_has_each_signal_once_and_no_known_false_positive(tmp_path):
     catalogued(
-        tce(sector=2, epoch_btjd=1326.12, p_planet=0.99, period_err_days=0.01),
-        tce(**PRECISE, **ERRORS),
+        tce(**PRECISE, **ERRORS, p_planet=0.99),
+        tce(sector=2, epoch_btjd=1326.12, period_err_days=0.01, epoch_err_days=0.02),
         tce(2, period_days=4.0),
         tce(2, 2, period_days=12.0),
         tce(3, period_days=5.0, p_planet=0.1),

@@ -88,7 +88,7 @@ def test_bad_lists_are_refused(data, cause):
         (tce(period_days=1.5, epoch_btjd=1327.5), "matched", "TOI-101.01", 0.5),
         (tce(epoch_btjd=1327.5), "same_period_other_phase", "TOI-101.01", 1),
         (tce(period_days=7.1), "same_star_other_signal", None, None),
-        (tce(1002), "no_match", None, None),
+        (tce(1002, period_days=3.1), "no_match", None, None),
         (tce(simulated=True), "not_checked", None, None),
     ],
 )
@@ -140,6 +140,44 @@ def test_a_false_period_made_of_one_transit_each_of_two_planets(row, explained_b
     assert (found["known_state"], found["known_explained_by"]) == ("same_star_other_signal", explained_by)
 
 
+def test_a_new_planet_near_twice_a_listed_period_is_another_signal():
+    assert match(tce(period_days=6.05), listed(TOI_HEADER, PLANET))["known_state"] == "same_star_other_signal"
+
+
+@pytest.mark.parametrize(("sector", "known_id"), [(96, None), (97, "TOI-101.01")])
+def test_a_long_sector_holds_a_single_transit_45_days_on(sector, known_id):
+    row = tce(sector=sector, period_days=15.0) | {"epoch_btjd": 3935.0}
+    assert match(row, listed(TOI_HEADER, "1001,101.01,PC,2460980.0,,0,,2.4,"))["known_id"] == known_id
+
+
+@pytest.mark.parametrize(("epoch_btjd", "state"), [(1332.02, "matched"), (1333.0, "same_star_other_signal")])
+def test_a_transit_with_no_period_is_matched_by_its_time(epoch_btjd, state):
+    row = tce() | {"period_days": None, "epoch_btjd": epoch_btjd}
+    assert match(row, listed(TOI_HEADER, PLANET))["known_state"] == state
+
+
+@pytest.mark.parametrize(
+    ("cells", "position"),
+    [
+        ('21:14:56.88,-00:52:18.7', (318.737, -0.87186)),
+        ('"21 14 56,88",+55 52 18.7', (318.737, 55.87186)),
+        ("318.737,-55.5", (318.737, -55.5)),
+        ("14:56.9,-55:52:18.7", None),
+        ("9:14:57 PM,-55:52:18.7", None),
+        ("400,12", None),
+        (",", None),
+    ],
+)
+def test_a_position_is_read_in_either_form_or_left_unknown(cells, position):
+    [known] = listed(f"{TOI_HEADER},RA,Dec,TESS Mag", f"{PLANET},{cells},bright").by_star[1001]
+    wanted = dict(zip(("ra_deg", "dec_deg"), position, strict=True)) if position else {}
+    assert known.star.known() == pytest.approx(wanted, abs=1e-5)
+
+
+def test_an_impossible_date_in_the_name_is_no_date():
+    assert listed(TOI_HEADER, PLANET, name="toi_2026-19-39.csv").date == ""
+
+
 def test_the_newer_list_gives_the_disposition():
     old = listed(TOI_HEADER, PLANET.replace("CP", "PC"), name="toi_2019-02-13.csv")
     new = listed(TOI_HEADER, PLANET.replace("CP", "FP"), name="toi_2026-07-02.csv")
@@ -151,6 +189,8 @@ def test_the_newer_list_gives_the_disposition():
 def test_every_real_list_is_read_and_the_layouts_agree(real_data):
     lists = [read_known(path.read_bytes(), path.name) for path in sorted((real_data / "known").iterdir())]
     assert sorted(known.kind for known in lists) == ["binary", *["toi"] * 4]
+    stars = [known.by_star[25155310][0].star for known in lists]
+    assert [(s.ra_deg, s.dec_deg) for s in stars] == [pytest.approx((63.375, -69.2267), abs=2e-3)] * len(lists)
     wasp_126 = tce(25155310, period_days=3.28864, epoch_btjd=1327.52, duration_hours=3.4)
     for known in lists:
         found = match(wasp_126, known)

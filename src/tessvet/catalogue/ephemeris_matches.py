@@ -8,13 +8,14 @@ from itertools import combinations
 import numpy as np
 import pyarrow as pa
 
-from tessvet.catalogue.history.detections import Detection, detections_of
+from tessvet.catalogue.columns import numbers
 from tessvet.core.arrays import FloatArray
-from tessvet.core.matching import PERIOD_TOLERANCE, match_catalogued, period_ratio
+from tessvet.core.constants import SECTOR_DAYS
+from tessvet.core.matching import PERIOD_TOLERANCE, SAME_TIMES_DURATIONS, keep_step, period_ratio, same_times
+from tessvet.labels.detections import Detection, detections_of
+from tessvet.labels.known import KnownState
+from tessvet.labels.rows import is_any
 
-# Mid-times must agree within this share of the shorter duration at both ends of the run. Among 1,500 TCEs, the half
-# duration that serves on one star would pair many by chance.
-SAME_TIMES_DURATIONS = 0.15
 # With fewer stars than this, finding no match says nothing.
 MIN_STARS_TO_PASS = 100
 MAX_LISTED = 5
@@ -33,7 +34,9 @@ def find_ephemeris_matches(catalogue: pa.Table) -> EphemerisMatches:
     """Compare each TCE with the others of its search run."""
     same_period, other_star = np.full((2, len(catalogue)), np.nan)
     related: dict[int, list[str]] = defaultdict(list)
-    is_known = catalogue["known_id"].is_valid().to_numpy()
+    is_known = is_any(catalogue, "known_state", KnownState.MATCHED, KnownState.OTHER_PHASE)
+    # A star may be in only a few sectors of its run.
+    observed_days = np.fmax(numbers(catalogue, "transit_count") * numbers(catalogue, "period_days"), SECTOR_DAYS)
     runs = defaultdict(list)
     for detection in detections_of(catalogue):
         runs[detection.run, detection.star.simulated].append(detection)
@@ -45,7 +48,9 @@ def find_ephemeris_matches(catalogue: pa.Table) -> EphemerisMatches:
                 same_period[detection.row] = 0
         for on_star in stars.values():
             for earlier, later in combinations(on_star, 2):
-                if period_ratio(later.ephemeris.period_days, earlier.ephemeris.period_days):
+                ratio = period_ratio(later.ephemeris.period_days, earlier.ephemeris.period_days)
+                span_days = min(later.span_days, observed_days[later.row])
+                if ratio and keep_step(later.ephemeris, earlier.ephemeris, ratio, span_days):
                     same_period[later.row] = 1
                     related[later.row].append(earlier.tce_id)
         elsewhere = _matches_on_other_stars(detections)
@@ -59,6 +64,7 @@ def find_ephemeris_matches(catalogue: pa.Table) -> EphemerisMatches:
                 related[detection.row] += [other.tce_id for other in others]
             elif len(stars) >= MIN_STARS_TO_PASS:
                 other_star[detection.row] = 0
+    other_star[is_any(catalogue, "known_state", KnownState.OTHER_STAR)] = 1
     tce_ids = ["; ".join(related.get(row, [])[:MAX_LISTED]) or None for row in range(len(catalogue))]
     return EphemerisMatches(same_period, other_star, tce_ids)
 
@@ -71,16 +77,7 @@ def _matches_on_other_stars(detections: list[Detection]) -> dict[int, list[Detec
     for index, first in enumerate(ordered):
         drift_limit = min(SAME_TIMES_DURATIONS * first.ephemeris.duration_days / first.span_days, PERIOD_TOLERANCE)
         for second in ordered[index + 1 : bisect_right(periods, periods[index] * (1 + drift_limit))]:
-            if first.star != second.star and _same_times(first, second):
+            if first.star != second.star and same_times(first.ephemeris, second.ephemeris, first.span_days):
                 elsewhere[first.row].append(second)
                 elsewhere[second.row].append(first)
     return elsewhere
-
-
-def _same_times(first: Detection, second: Detection) -> bool:
-    shorter_days, longer_days = sorted([first.ephemeris.duration_days, second.ephemeris.duration_days])
-    drift_days = abs(1 - first.ephemeris.period_days / second.ephemeris.period_days) * first.span_days
-    if longer_days > 2 * shorter_days or drift_days > SAME_TIMES_DURATIONS * shorter_days:
-        return False
-    match = match_catalogued(first.ephemeris, second.ephemeris, ratios=(1,))
-    return match is not None and match.score > 1 - SAME_TIMES_DURATIONS / 2  # the score falls by 1 in two durations

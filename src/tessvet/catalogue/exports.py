@@ -4,12 +4,14 @@ import json
 import math
 from dataclasses import dataclass
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
 from tessvet.catalogue.columns import CATALOGUE
-from tessvet.core.vocabulary import PLANET_LABELS, Label
+from tessvet.catalogue.observing.selection import default_targets
+from tessvet.catalogue.timing import Schedules
 from tessvet.labels.rows import read_rows
 from tessvet.schema import FLAG, INTEGER, REAL, TEXT
 
@@ -20,7 +22,6 @@ TAPIR_HEADER = "name,RA,Dec,vmag,epoch,epoch_uncertainty,period,period_uncertain
 _ECSV_TYPES = {TEXT: "string", INTEGER: "int64", REAL: "float64", FLAG: "bool"}
 # astropy has no unit called ppm unless its CDS units are enabled, but it reads and converts the scale.
 _ECSV_UNITS = {"ppm": "1e-06"}
-_REJECTING_VERDICTS = (Label.FALSE_POSITIVE, Label.BINARY, Label.BACKGROUND_BINARY, Label.NOISE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +29,6 @@ class _Target:
     """The columns of a target list."""
 
     tce_id: str
-    signal_id: str
     simulated: bool | None
     p_planet: float | None
     flags: str | None
@@ -36,8 +36,6 @@ class _Target:
     ra_deg: float | None
     dec_deg: float | None
     tess_mag: float | None
-    epoch_bjd_tdb: float | None
-    epoch_err_days: float | None
     period_days: float | None
     period_err_days: float | None
     duration_hours: float | None
@@ -72,34 +70,29 @@ def ecsv_header() -> bytes:
     return "".join(f"# {line}\n" for line in lines).encode()
 
 
-def worth_observing(catalogue: pa.Table) -> pa.Table:
-    """Likely planets in follow-up order, less known binaries, false positives and false periods. Verdicts overrule."""
-    rejected = pc.field("known_disposition").isin(["EB", "FP", "FA"]) | pc.field("known_explained_by").is_valid()
-    undecided = ~pc.field("verdict").isin(_REJECTING_VERDICTS)
-    by_score = pc.field("follow_up_rank").is_valid() & ~rejected & undecided
-    return catalogue.filter(by_score | pc.field("verdict").isin(PLANET_LABELS)).sort_by("follow_up_rank")
-
-
-def best_ephemerides(targets: pa.Table) -> pa.Table:
-    """Of each signal's TCEs, the one with a position and the smallest period error. The order is kept."""
-    best: dict[str, tuple[bool, float, int]] = {}
-    for row, tce in enumerate(read_rows(targets, _Target)):
-        key = tce.ra_deg is None, tce.period_err_days or math.inf, row
-        best[tce.signal_id] = min(key, best.get(tce.signal_id, key))
-    return targets.take(pa.array([row for *_, row in best.values()], INTEGER))
-
-
 def tapir_list(targets: pa.Table) -> bytes:
-    """A Tapir target list of the targets that have a position. The TCE table gives none."""
+    """A Tapir target list of the targets that have a position and a period."""
+    schedules = Schedules.of(targets)
+    ephemerides = np.column_stack(
+        [schedules.epoch_bjd, schedules.epoch_err_days, schedules.period_days, schedules.period_err_days]
+    )
     lines = [
-        _tapir_line(tce, tce.ra_deg, tce.dec_deg)
-        for tce in read_rows(targets, _Target)
-        if tce.ra_deg is not None and tce.dec_deg is not None
+        _tapir_line(tce, tce.ra_deg, tce.dec_deg, ephemeris)
+        for tce, ephemeris in zip(read_rows(targets, _Target), ephemerides.tolist(), strict=True)
+        if tce.ra_deg is not None and tce.dec_deg is not None and tce.period_days
     ]
     return "\n".join([TAPIR_HEADER, *lines, ""]).encode()
 
 
-def _tapir_line(tce: _Target, ra_deg: float, dec_deg: float) -> str:
+def worth_observing(catalogue: pa.Table) -> pa.Table:
+    return default_targets(catalogue)
+
+
+def best_ephemerides(targets: pa.Table) -> pa.Table:
+    return targets
+
+
+def _tapir_line(tce: _Target, ra_deg: float, dec_deg: float, ephemeris: list[float]) -> str:
     comments = [
         "tessvet",
         tce.simulated and "SIMULATED",
@@ -115,7 +108,7 @@ def _tapir_line(tce: _Target, ra_deg: float, dec_deg: float) -> str:
         _sexagesimal(ra_deg / 15, decimals=2, wrap=24),
         "-" * (dec_deg < 0) + _sexagesimal(abs(dec_deg), decimals=1, wrap=360),
         tce.tess_mag and round(tce.tess_mag, 2),
-        *(tce.epoch_bjd_tdb, tce.epoch_err_days, tce.period_days, tce.period_err_days),
+        *(None if math.isnan(value) else value for value in ephemeris),
         tce.duration_hours and round(tce.duration_hours, 4),
         "; ".join(str(comment) for comment in comments if comment),
         tce.depth_ppm and round(tce.depth_ppm / 1000, 4),

@@ -7,8 +7,9 @@ import pyarrow as pa
 
 from tessvet.catalogue.columns import filled, numbers
 from tessvet.catalogue.ephemeris_matches import EphemerisMatches, find_ephemeris_matches
-from tessvet.catalogue.flag_rules import FLAG_RULES, FlagOutcome
-from tessvet.core.arrays import FloatArray
+from tessvet.catalogue.flag_rules import FLAG_RULES, FlagOutcome, ruled_out_arcsec
+from tessvet.core.arrays import BoolArray, FloatArray
+from tessvet.labels.rows import is_any
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,13 +22,19 @@ class FlagInputs:
     def __getitem__(self, name: str) -> FloatArray:
         return numbers(self.catalogue, name)
 
-    def equals(self, name: str, text: str) -> FloatArray:
-        """1 where a text column has this value, 0 where it has another, and NaN where it is empty."""
-        return np.array([value == text if value else np.nan for value in self.catalogue[name].to_pylist()], float)
+    def equals(self, name: str, *texts: str) -> FloatArray:
+        """1 where a text column has one of these values, 0 where it has another, and NaN where it is empty."""
+        return np.where(self.has(name), is_any(self.catalogue, name, *texts), np.nan)
+
+    def has(self, name: str) -> BoolArray:
+        return np.asarray(self.catalogue[name].is_valid(), bool)
+
+    def word_count(self, name: str) -> FloatArray:
+        return np.array([len(text.split()) if text else np.nan for text in self.catalogue[name].to_pylist()], float)
 
 
 def with_flags(catalogue: pa.Table) -> pa.Table:
-    """Fill the `flag_*` columns, `flags` and `related_tces`."""
+    """Fill the `flag_*` columns, `flags`, `related_tces` and `centroid_ruled_out_arcsec`."""
     tces = FlagInputs(catalogue, find_ephemeris_matches(catalogue))
     outcomes = pa.array([FlagOutcome.PASS, FlagOutcome.FAIL, FlagOutcome.NOT_MEASURED], pa.string())
     columns = {}
@@ -38,4 +45,5 @@ def with_flags(catalogue: pa.Table) -> pa.Table:
         for row in np.flatnonzero(failed == 1):
             names[row].append(rule.name)
     joined = ["; ".join(row) or None for row in names]
-    return filled(catalogue, {**columns, "flags": joined, "related_tces": tces.matches.tce_ids})
+    context = {"related_tces": tces.matches.tce_ids, "centroid_ruled_out_arcsec": ruled_out_arcsec(tces)}
+    return filled(catalogue, {**columns, "flags": joined, **context})

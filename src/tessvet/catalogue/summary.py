@@ -11,13 +11,12 @@ import pyarrow.compute as pc
 
 from tessvet import __version__
 from tessvet.catalogue.history.records import NO_SECTOR, rows_by_run
+from tessvet.catalogue.notices import list_notices
 from tessvet.catalogue.tiers import Tier
 from tessvet.core.vocabulary import Label, Status
 from tessvet.labels.known import KnownState
 from tessvet.labels.rows import read_rows
-from tessvet.spoc.known_lists import KnownKind, KnownList
-
-PLANET_DISPOSITIONS, CANDIDATE_DISPOSITIONS = ("CP", "KP"), ("PC",)
+from tessvet.spoc.known_lists import CANDIDATE_DISPOSITIONS, PLANET_DISPOSITIONS, KnownKind, KnownList
 
 
 class Completeness(StrEnum):
@@ -86,12 +85,18 @@ class MissedToi:
 
 @dataclass(frozen=True, slots=True)
 class Recall:
-    """How many of the matched TOIs were classed as planets. `recall` is None if none was matched."""
+    """How many of the matched TOIs were classed as planets. `recall` is None if none was matched.
+
+    A TOI counts once in each search run that scored it, and in `signals` once in all. `unscored` are the other cases.
+    """
 
     count: int
     found: int
     recall: float | None
     missed: list[MissedToi]
+    unscored: int = 0
+    signals: int | None = None
+    signals_found: int | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -126,7 +131,10 @@ _OPTIONAL_KEYS = {
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Summary(Provenance):
-    """A catalogue's summary.json. `storage.load(uri, Summary)` reads one back."""
+    """A catalogue's summary.json. `storage.load(uri, Summary)` reads one back.
+
+    Likely planets and new candidates are counted as signals, however many sectors show them, and again as rows.
+    """
 
     tessvet_version: str
     created: str
@@ -139,7 +147,11 @@ class Summary(Provenance):
     likely_planets: int
     new_candidates: int
     likely_planets_not_checked: int
-    seen_in_earlier_sectors: int
+    likely_planet_tces: int | None = None
+    new_candidate_tces: int | None = None
+    signals: int | None = None
+    # None if there was no earlier sector to look at.
+    seen_in_earlier_sectors: int | None
     unreadable: int
     unreadable_files: list[UnreadableFile]
     statuses: dict[str, int]
@@ -159,32 +171,43 @@ class Summary(Provenance):
 
 
 def summarise(
-    catalogue: pa.Table, lists: Sequence[KnownList], changes: pa.Table | None, provenance: Provenance
+    catalogue: pa.Table,
+    lists: Sequence[KnownList],
+    changes: pa.Table | None,
+    provenance: Provenance,
+    *,
+    has_history: bool = False,
 ) -> Summary:
     """Count the rows of a catalogue that is in order of score."""
     tces = catalogue.filter(pc.field("tce_number").is_valid())  # also those whose light curve was unreadable
     unreadable = catalogue.filter(pc.field("status") == Status.UNREADABLE)
-    tiers = _counts(tces, "tier")
-    seen_earlier = pc.field("signal_first_sector") < pc.field("last_sector")
+    search_runs = sorted({str(key.run) for key in rows_by_run(tces) if key.run != NO_SECTOR})
+    brief = tces.select(["tce_id", "signal_id", "tier", "new_candidate", "signal_first_sector", "last_sector"])
+    likely, new = brief.filter(pc.field("tier").isin([Tier.CLEAN, Tier.FLAGGED])), brief.filter(brief["new_candidate"])
+    seen_earlier = _signal_count(brief.filter(pc.field("signal_first_sector") < pc.field("last_sector")))
     return Summary(
-        **{f.name: getattr(provenance, f.name) for f in fields(Provenance) if f.name != "status"},
+        **{f.name: getattr(provenance, f.name) for f in fields(Provenance) if f.name not in ("status", "notices")},
+        notices=[*provenance.notices, *list_notices(tces, lists)],
         tessvet_version=__version__,
         created=datetime.now(UTC).isoformat(timespec="seconds"),
         status=provenance.status or (Completeness.PARTIAL if len(unreadable) else Completeness.COMPLETE),
-        search_runs=sorted({str(key.run) for key in rows_by_run(tces) if key.run != NO_SECTOR}),
+        search_runs=search_runs,
         tces=len(tces),
         simulated=tces["simulated"].to_pylist().count(True),
         with_light_curve=len(tces) - tces["flux_source"].null_count,
         scored=len(tces) - tces["p_planet"].null_count,
-        likely_planets=tiers.get(Tier.CLEAN, 0) + tiers.get(Tier.FLAGGED, 0),
-        new_candidates=tces["new_candidate"].to_pylist().count(True),
-        likely_planets_not_checked=tces["new_candidate"].null_count,
-        seen_in_earlier_sectors=len(tces.select(["signal_first_sector", "last_sector"]).filter(seen_earlier)),
+        likely_planets=_signal_count(likely),
+        new_candidates=_signal_count(new),
+        likely_planets_not_checked=_signal_count(brief.filter(pc.field("new_candidate").is_null())),
+        likely_planet_tces=len(likely),
+        new_candidate_tces=len(new),
+        signals=_signal_count(brief),
+        seen_in_earlier_sectors=seen_earlier if seen_earlier or has_history or len(search_runs) > 1 else None,
         unreadable=len(unreadable),
         unreadable_files=read_rows(unreadable, UnreadableFile),
         statuses=_counts(tces, "status"),
         classes=_counts(tces, "predicted_class"),
-        tiers=tiers,
+        tiers=_counts(tces, "tier"),
         known_states=_counts(tces, "known_state"),
         known_lists=[KnownListNote(known.name, known.kind, known.date or None, len(known)) for known in lists],
         known_planets=_recall(tces, PLANET_DISPOSITIONS),
@@ -195,6 +218,11 @@ def summarise(
 
 def _without_absent_keys(items: list[tuple[str, object]]) -> dict[str, object]:
     return {key: value for key, value in items if value is not None or key not in _OPTIONAL_KEYS}
+
+
+def _signal_count(tces: pa.Table) -> int:
+    """A row with no ephemeris has no signal id, and is a signal of its own."""
+    return len(pc.unique(pc.coalesce(tces["signal_id"], tces["tce_id"])))
 
 
 def _counts(table: pa.Table, name: str) -> dict[str, int]:
@@ -209,12 +237,26 @@ class _ToiInRun:
 
 
 def _recall(tces: pa.Table, dispositions: Sequence[str]) -> Recall:
-    """Count each TOI once in each search run, by its best TCE. One that could not be scored counts as missed."""
-    toi = (pc.field("known_state") == KnownState.MATCHED) & (pc.field("known_kind") == KnownKind.TOI)
-    matched = tces.filter(toi & pc.field("known_disposition").isin(dispositions))
+    """Count each TOI by its best TCE in each search run: at its own phase if there is one, and else at its period.
+
+    Transit times that vary put a planet at another phase.
+    """
+    tois = tces.filter((pc.field("known_kind") == KnownKind.TOI) & pc.field("known_disposition").isin(dispositions))
+    at_other_phase = (pc.field("known_state") == KnownState.OTHER_PHASE) & (pc.field("known_period_ratio") == 1)
+    matched = pa.concat_tables(
+        [tois.filter(pc.field("known_state") == KnownState.MATCHED), tois.filter(at_other_phase)]
+    )
     best: dict[_ToiInRun, MissedToi] = {}
     for key, tce in zip(read_rows(matched, _ToiInRun), read_rows(matched, MissedToi), strict=True):
         best.setdefault(key, tce)
-    missed = [tce for tce in best.values() if tce.predicted_class != Label.PLANET]
-    found = len(best) - len(missed)
-    return Recall(len(best), found, found / len(best) if best else None, missed)
+    scored = [tce for tce in best.values() if tce.p_planet is not None]
+    found = [tce for tce in scored if tce.predicted_class == Label.PLANET]
+    return Recall(
+        count=len(scored),
+        found=len(found),
+        recall=len(found) / len(scored) if scored else None,
+        missed=[tce for tce in scored if tce.predicted_class != Label.PLANET],
+        unscored=len(best) - len(scored),
+        signals=len({tce.known_id for tce in scored}),
+        signals_found=len({tce.known_id for tce in found}),
+    )

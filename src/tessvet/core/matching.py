@@ -84,6 +84,15 @@ def drift_days(period_days: float, other_period_days: float, span_days: float) -
     return abs(1 - period_days / other_period_days) * span_days
 
 
+def keep_step(first: Ephemeris, second: Ephemeris, ratio: float, span_days: float) -> bool:
+    """Whether the first period is the second times a ratio closely enough for their dips to stay together.
+
+    Planets near a resonance are within 1 % of it, and still part by many durations in a sector.
+    """
+    longer_days = max(first.duration_days, second.duration_days, 1 / 24)
+    return drift_days(first.period_days, ratio * second.period_days, span_days) <= 2 * longer_days
+
+
 def same_times(first: Ephemeris, second: Ephemeris, span_days: float) -> bool:
     """Whether two signals of one search run dip together and for about as long, as one source on two stars does."""
     shorter_days, longer_days = sorted([first.duration_days, second.duration_days])

@@ -9,10 +9,10 @@ import numpy as np
 import pyarrow as pa
 
 from tessvet.core.arrays import BoolArray, FloatArray
-from tessvet.core.constants import TABLE_ROUNDING_DAYS
+from tessvet.core.constants import SECTOR_DAYS, TABLE_ROUNDING_DAYS
 from tessvet.core.ephemeris import Ephemeris
 from tessvet.core.limits import MIN_PERIOD_DAYS
-from tessvet.core.matching import MATCH_THRESHOLD, TIMING_SIGMAS, match_catalogued, period_ratio
+from tessvet.core.matching import MATCH_THRESHOLD, TIMING_SIGMAS, keep_step, match_catalogued, period_ratio
 from tessvet.labels.other_stars import MatchBasis, match_other_stars
 from tessvet.labels.rows import TceRow, read_rows
 from tessvet.schema import INTEGER, REAL, TEXT, column
@@ -230,7 +230,7 @@ def _compare(signal: Ephemeris, known: KnownObject, source: KnownList, span_days
         on_transit = in_data and _on_transit(signal, np.array(listed.epoch_btjd), listed.duration_days)
         return _Hit(known, source, True, None, 0.0) if on_transit else None
     ratio = period_ratio(signal.period_days, listed.period_days)
-    if ratio is None:
+    if ratio is None or (ratio != 1 and not keep_step(signal, listed, ratio, SECTOR_DAYS)):
         return None
     slack_days = TIMING_SIGMAS * known.timing_error_days(signal.epoch_btjd) + TABLE_ROUNDING_DAYS
     matches = [match_catalogued(signal, eclipse, timing_error_days=slack_days) for eclipse in known.eclipses]

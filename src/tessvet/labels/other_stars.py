@@ -36,7 +36,7 @@ class MatchBasis(StrEnum):
 
 
 # How many listed objects may be expected to fit as well by chance.
-MAX_CHANCE = {MatchBasis.POSITION: math.inf, MatchBasis.SAME_SIGNAL: 0.1, MatchBasis.COINCIDENCE: 5e-4}
+MAX_CHANCE = {MatchBasis.POSITION: math.inf, MatchBasis.SAME_SIGNAL: 0.1, MatchBasis.COINCIDENCE: 5e-5}
 
 
 @dataclass(frozen=True, slots=True)

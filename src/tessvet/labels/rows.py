@@ -4,8 +4,11 @@ import math
 from dataclasses import dataclass, fields
 from typing import TYPE_CHECKING, TypeVar
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from tessvet.core.arrays import BoolArray
 from tessvet.core.constants import SECTOR_DAYS
 from tessvet.core.ephemeris import Ephemeris
 from tessvet.spoc.names import SearchRun
@@ -21,6 +24,11 @@ def read_rows(table: pa.Table, kind: type[Row]) -> list[Row]:
     present = set(table.column_names)
     columns = (table[f.name].to_pylist() if f.name in present else [None] * len(table) for f in fields(kind))
     return list(map(kind, *columns))
+
+
+def is_any(table: pa.Table, name: str, *texts: str) -> BoolArray:
+    """Whether each row's text is one of these. An empty one is not."""
+    return np.asarray(pc.is_in(table[name], pa.array(texts, pa.string())), bool)
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from enum import StrEnum
 
 import numpy as np
@@ -41,6 +42,8 @@ _STELLAR = {
 }
 
 HEADER_NEEDS = (TIC_NAMES, (*_TOI, "CTOI", "bjd0"), _PERIOD, _EPOCH)
+
+PLANET_DISPOSITIONS, CANDIDATE_DISPOSITIONS, REJECTED_DISPOSITIONS = ("CP", "KP"), ("PC",), ("EB", "FP", "FA")
 
 # Where a list gives no error. Published periods range from 1e-7 of themselves (years of data) to 1e-4 (one sector).
 ASSUMED_RELATIVE_PERIOD_ERROR = 1e-5
@@ -220,6 +223,15 @@ def _secondaries(table: TextTable, periods: FloatArray, epochs: FloatArray) -> l
 
 
 def _list_date(table: TextTable) -> str:
-    if stated := _DATE.search(table.name) or re.search(r"File Created: " + _DATE.pattern, table.preamble):
-        return "-".join(stated.groups())
-    return max((text[:10] for text in table.texts(*_MODIFIED) if _DATE.match(text)), default="")
+    stated = [_DATE.search(table.name), re.search(r"File Created: " + _DATE.pattern, table.preamble)]
+    for matches in (stated[:1], stated[1:], map(_DATE.match, table.texts(*_MODIFIED))):
+        if dates := [day for match in matches if match and _is_date(day := "-".join(match.groups()))]:
+            return max(dates)
+    return ""
+
+
+def _is_date(text: str) -> bool:
+    try:
+        return bool(date.fromisoformat(text))
+    except ValueError:
+        return False
