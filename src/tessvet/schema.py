@@ -116,15 +116,15 @@ STAR = [
     column("ccd", INTEGER, "CCD, in the first sector used"),
 ]
 DIAGNOSTICS = [
-    column("diagnostics_source", TEXT, "table or light_curve: where the odd/even and secondary values came from"),
+    column(
+        "diagnostics_source", TEXT, "table, dv_xml or light_curve: where the odd/even and secondary values came from"
+    ),
     column("odd_even_sigma", REAL, "Difference between the depths of odd and even transits, in sigma"),
     column("secondary_mes", REAL, "Multiple-event statistic of the strongest secondary eclipse"),
     column("secondary_phase", REAL, "Its phase, from 0 to 1"),
     column("secondary_depth_ppm", REAL, "Its depth", "ppm"),
     column("secondary_albedo", REAL, "Geometric albedo that a planet would need for that depth"),
-    column(
-        "centroid_source", TEXT, "Of the offset: difference_image (the table's), or the light curve's psf or moment"
-    ),
+    column("centroid_source", TEXT, "Of the offset: difference_image (DV's), or the light curve's psf or moment"),
     column("centroid_offset_arcsec", REAL, "Distance of the signal's source from the target", "arcsec"),
     column("centroid_offset_sigma", REAL, "That distance over its error"),
     column("ghost_core", REAL, "Ghost test: correlation in the core aperture"),

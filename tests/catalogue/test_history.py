@@ -38,7 +38,7 @@ def test_sectors_and_harmonics_share_an_id_but_other_signals_do_not():
     assert found["1001-2-S1"] == found["1001-1-S2"]
     assert len(set(found.values())) == 3
     assert rows["1001-2-S2"]["signal_history"] == "S1 0.90; S2 0.70; S3 unscored"
-    assert summary["seen_in_earlier_sectors"] == 3
+    assert summary["seen_in_earlier_sectors"] == 2
 
 
 def test_a_coarse_period_is_carried_over_two_years():

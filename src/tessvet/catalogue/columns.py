@@ -21,7 +21,11 @@ TRIAGE = [
         FLAG,
         "A likely planet that matches nothing known; empty if not checked, or the TOI list is older than the data",
     ),
-    column("follow_up_rank", INTEGER, "Place among likely planets: clean first, then bright, small and cool first"),
+    column(
+        "follow_up_rank",
+        INTEGER,
+        "Place among likely planets: clean first, then bright, small and cool; unknown magnitudes last",
+    ),
     column("flags", TEXT, "The flags that failed, separated by semicolons"),
     column("verdict", TEXT, "The vetters' label for this signal, from the verdict files; unclear where it is disputed"),
     column("verdict_note", TEXT, "The vetter's note"),
@@ -55,9 +59,12 @@ TIMING = [
     column("best_epoch_btjd", REAL, "The mid-transit that the ephemeris knows best; timing errors grow from it", "d"),
     column("best_epoch_err_days", REAL, "Its error", "d"),
     column("ephemeris_disagreement_sigma", REAL, "The largest disagreement between the sources of the ephemeris"),
-    column("ephemeris_note", TEXT, "Which sources disagree, or could not be joined"),
+    column("ephemeris_note", TEXT, "Which sources disagree or were left out, and what the errors rest on"),
     column(
-        "run_period_days", REAL, "The period from this row's own files, where other sources improved the ephemeris", "d"
+        "run_period_days",
+        REAL,
+        "The period from this row's own files; empty where no better ephemeris was looked for",
+        "d",
     ),
     column("run_period_err_days", REAL, "Its error", "d"),
     column("run_epoch_btjd", REAL, "The epoch from this row's own files", "d"),

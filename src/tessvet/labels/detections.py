@@ -8,8 +8,7 @@ import pyarrow as pa
 
 from tessvet.core.constants import SECTOR_DAYS, TABLE_ROUNDING_DAYS, THRESHOLD_MES
 from tessvet.core.ephemeris import Ephemeris
-from tessvet.core.matching import MATCH_THRESHOLD, match_catalogued, period_ratio
-from tessvet.labels.known import TIMING_SIGMAS
+from tessvet.core.matching import MATCH_THRESHOLD, TIMING_SIGMAS, keep_step, match_catalogued, period_ratio
 from tessvet.labels.rows import TceRow, read_rows
 from tessvet.spoc.names import SearchRun
 
@@ -87,10 +86,8 @@ def mismatch(first: Detection, second: Detection) -> tuple[bool, bool, float] | 
     if ratio is None:
         return None
     coarse, fine = (first, second) if first.drift_per_day > second.drift_per_day else (second, first)
-    # Two periods within 1 % can still part by several durations in one sector, as planets near resonance do.
-    relative_miss = abs(1 - ratio * second.ephemeris.period_days / first.ephemeris.period_days)
     sector_days = min(tce.span_days / (tce.run[1] - tce.run[0] + 1) for tce in (first, second))
-    if relative_miss * sector_days > 2 * max(first.ephemeris.duration_days, second.ephemeris.duration_days, 1 / 24):
+    if not keep_step(first.ephemeris, second.ephemeris, ratio, sector_days):
         return None
     gap_days = abs(first.ephemeris.epoch_btjd - second.ephemeris.epoch_btjd)
     slack_days = TIMING_SIGMAS * fine.drift_per_day * gap_days

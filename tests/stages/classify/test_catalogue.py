@@ -45,8 +45,8 @@ def test_recall_names_the_missed_and_a_match_changes_no_score(tmp_path):
     lines = [f"{star},10{star}.01,{kind},2458326.0,,3.0,,2.4," for star, kind in enumerate(["KP", "CP", "CP", "FP"], 1)]
     matched, summary = catalogued(*rows, known=toi_list(tmp_path, *lines))
     recall = summary["known_planets"]
-    assert (recall["count"], recall["found"]) == (3, 1)
-    assert [missed["known_id"] for missed in recall["missed"]] == ["TOI-102.01", "TOI-103.01"]
+    assert (recall["count"], recall["found"], recall["unscored"]) == (2, 1, 1)
+    assert [missed["known_id"] for missed in recall["missed"]] == ["TOI-102.01"]
     assert summary["known_lists"] == [
         {"name": "tois_2026-07-02.csv", "kind": "toi", "date": "2026-07-02", "objects": 4}
     ]

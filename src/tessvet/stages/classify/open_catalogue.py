@@ -1,5 +1,7 @@
 """Open a catalogue folder, and find a row in it."""
 
+import re
+
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -7,6 +9,9 @@ from tessvet import storage
 from tessvet.catalogue import folder
 from tessvet.catalogue.history.records import read_catalogue
 from tessvet.errors import InputError, TessvetError
+from tessvet.labels.known import KnownState
+
+_SEPARATORS = r"[\s-]+"
 
 
 def open_catalogue(catalogue_folder: str) -> pa.Table:
@@ -18,10 +23,12 @@ def open_catalogue(catalogue_folder: str) -> pa.Table:
 
 
 def find_row(catalogue: pa.Table, name: str) -> int:
-    """The row of a TCE id, or the best-scoring row of a signal id, a known object or a TIC number."""
-    wanted = name.strip().upper().replace(" ", "-").removeprefix("TIC").lstrip("-")
-    for column in ("tce_id", "signal_id", "known_id", "tic_id"):
-        row: int = pc.index(pc.utf8_upper(catalogue[column].cast(pa.string())), wanted).as_py()
-        if row >= 0:
-            return row
+    """The row of a TCE id, or the best-scoring row of a signal id, a known object, a name or a TIC number."""
+    wanted = re.sub(_SEPARATORS, "-", name.strip().upper()).removeprefix("TIC").lstrip("-")
+    for column in ("tce_id", "signal_id", "known_id", "known_name", "candidate_name", "tic_id"):
+        texts = pc.replace_substring_regex(pc.utf8_upper(catalogue[column].cast(pa.string())), _SEPARATORS, "-")
+        if rows := pc.indices_nonzero(pc.equal(texts, wanted)).to_pylist():
+            # A companion's row names the known object too, and may score higher.
+            own = (row for row in rows if catalogue["known_state"][row].as_py() == KnownState.MATCHED)
+            return int(next(own, rows[0]) if column.startswith("known") else rows[0])
     raise TessvetError(f"the catalogue has no TCE, signal, known object or star called {name!r}")

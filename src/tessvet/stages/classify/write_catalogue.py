@@ -8,18 +8,18 @@ import pyarrow.compute as pc
 from tessvet import __version__, storage
 from tessvet.catalogue import exports, folder
 from tessvet.catalogue.columns import CATALOGUE, as_catalogue, dictionary, filled
-from tessvet.catalogue.flags import with_flags
+from tessvet.catalogue.context import with_context
 from tessvet.catalogue.history.changes import CHANGES, find_changes
 from tessvet.catalogue.history.records import History, encode_records, read_catalogue
 from tessvet.catalogue.history.signal_ids import with_signals
 from tessvet.catalogue.links import with_links
+from tessvet.catalogue.observing.best_ephemeris import as_measured, with_best_ephemerides
+from tessvet.catalogue.observing.selection import default_targets
 from tessvet.catalogue.report.html import render_report
 from tessvet.catalogue.report.panels import plot_data
 from tessvet.catalogue.summary import Provenance, Summary, summarise
-from tessvet.catalogue.tiers import with_tiers
 from tessvet.catalogue.timing import parse_date, with_timing
 from tessvet.catalogue.verdicts import Verdict
-from tessvet.labels.known import match_known
 from tessvet.spoc.known_lists import KnownList, read_known
 from tessvet.stages import ownership
 from tessvet.stages.classify.find_inputs import read_table_file
@@ -64,27 +64,23 @@ def write_catalogue(
     catalogue = as_catalogue(scored)
     order = pc.sort_indices(catalogue, BEST_FIRST)
     catalogue = filled(catalogue.take(order), {"tessvet_version": [__version__] * len(catalogue)})
-    catalogue = with_timing(with_links(with_tiers(with_flags(with_known(catalogue, lists)))), night)
 
     past = History.open(history) if history else None
     other_runs, superseded = past.about(catalogue) if past else (CATALOGUE.empty_table(), _catalogue_in(out))
+    catalogue = with_links(with_context(catalogue, lists, other_runs))
     catalogue = with_signals(catalogue, other_runs=other_runs, superseded=superseded)
     catalogue, verdicts = apply_verdicts(catalogue, out, history)
     records = encode_records(catalogue, whole_run=provenance.search_run) if past else {}
     changes = find_changes(catalogue, past.before(records) if past else superseded)
+    # Records keep each run's own ephemeris, so that no measurement is ever joined twice.
+    catalogue = with_timing(with_best_ephemerides(catalogue, other_runs), night)
 
-    summary = summarise(catalogue, lists, changes, provenance)
+    summary = summarise(catalogue, lists, changes, provenance, has_history=past is not None)
     if out is not None:
         if past:
             past.add(records)
         write_folder(out, catalogue, plot_data(scored).take(order), summary, changes, verdicts, stars)
     return catalogue, summary
-
-
-def with_known(catalogue: pa.Table, lists: Sequence[KnownList]) -> pa.Table:
-    """Fill the `known_*` columns."""
-    matches = match_known(catalogue, lists)
-    return filled(catalogue, dict(zip(matches.column_names, matches.columns, strict=True)))
 
 
 def write_folder(
@@ -103,7 +99,7 @@ def write_folder(
         folder.ECSV: exports.ecsv_header() + csv,
         folder.COLUMNS: exports.csv_bytes(pa.Table.from_pylist(dictionary())),
         folder.CHANGES: exports.csv_bytes(CHANGES.empty_table() if changes is None else changes),
-        folder.TAPIR: exports.tapir_list(exports.best_ephemerides(exports.worth_observing(catalogue))),
+        folder.TAPIR: exports.tapir_list(default_targets(catalogue)),
         folder.REPORT: render_report(catalogue, plots, summary, changes, verdicts),
         **({} if stars is None else {folder.STARS: exports.csv_bytes(stars)}),
         folder.PLOTS: storage.parquet_bytes(plots, group_rows=PLOT_GROUP_ROWS),
@@ -117,4 +113,4 @@ def write_folder(
 def _catalogue_in(out: str | None) -> pa.Table:
     if out is None or not storage.exists(storage.join(out, folder.PARQUET)):
         return CATALOGUE.empty_table()
-    return read_catalogue(storage.join(out, folder.PARQUET))
+    return as_measured(read_catalogue(storage.join(out, folder.PARQUET)))

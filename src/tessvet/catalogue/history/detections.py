@@ -1,3 +1,0 @@
-"""Moved to labels.detections."""
-
-from tessvet.labels.detections import *  # noqa: F403
