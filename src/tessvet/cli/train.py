@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tessvet.cli.options import DEFAULT_STORE, Known, Model, Store
+from tessvet.core.extras import require_extra
 from tessvet.models import description
 from tessvet.training.settings import DEFAULTS, MODEL_NAME, TrainingSettings
 
@@ -17,6 +18,9 @@ Inputs = Annotated[
 ]
 Labels = Annotated[
     list[str] | None, typer.Option(help="A CSV of your own labels, which overrule all others. Repeatable.")
+]
+Candidates = Annotated[
+    str | None, typer.Option(help="A CSV of your own signals, as for classify, so that your labels of them count.")
 ]
 Preset = Annotated[str, typer.Option(help="default, paper, paper-fast or xs.")]
 Folds = Annotated[int, typer.Option(help="Folds, by star.  [default: the preset's]", show_default=False)]
@@ -35,6 +39,11 @@ def train(
     ] = None,
     known: Known = None,
     labels: Labels = None,
+    candidates: Candidates = None,
+    # TESSVET_MODEL is not read: it names the model that scores, and would turn every training into a fine-tuning.
+    model: Annotated[
+        str | None, typer.Option(help="Fine-tune this model: a models:/ URI, a folder, or 'bundled'.")
+    ] = None,
     folds: Folds = 0,
     epochs: Epochs = 0,
     seed: Seed = DEFAULTS.seed,
@@ -55,6 +64,7 @@ def train(
     store: Store = DEFAULT_STORE,
 ) -> None:
     """Train, evaluate and register an ensemble. A rerun goes on where it stopped."""
+    require_extra("train")
     from tessvet.stages import model_store
     from tessvet.stages.train import steps as train
     from tessvet.stages.train.evaluate import evaluate_training
@@ -70,6 +80,8 @@ def train(
         classes=tuple(classes or ()) or None,
         known=tuple(known or ()),
         labels=tuple(labels or ()),
+        candidates=candidates,
+        model=model,
         folds=folds or None,
         epochs=epochs or None,
         seed=seed,
@@ -79,7 +91,7 @@ def train(
         global_blocks=global_blocks,
         shard_count=shards,
     )
-    work = train.train_all(store, inputs, settings)
+    work = train.train_all(store, inputs, settings, track=register)
     folder = train.build_model(work)
     if out:
         model_store.save_model(model_store.open_model(folder, store), out)
@@ -96,11 +108,13 @@ def evaluate(
     model: Model = "bundled",
     known: Known = None,
     labels: Labels = None,
+    candidates: Candidates = None,
     near_misses: NearMisses = DEFAULTS.near_misses.value,
     log: Annotated[bool, typer.Option(help="Log the evaluation to MLflow.")] = True,
     store: Store = DEFAULT_STORE,
 ) -> None:
     """Measure a model on labelled TCEs. A star that it was trained on is scored only by members that held it out."""
+    require_extra("train")
     from tessvet.stages.train.evaluate import evaluate_model
 
     result = evaluate_model(
@@ -110,6 +124,7 @@ def evaluate(
         store=store,
         known=known or (),
         labels=labels or (),
+        candidates=candidates,
         near_misses=description.NearMisses(near_misses),
         log=log,
     )
@@ -128,6 +143,7 @@ def ablate(
     store: Store = DEFAULT_STORE,
 ) -> None:
     """Train a preset again without each augmentation and each kind of input, and compare out of fold."""
+    require_extra("train")
     from tessvet.stages.train.ablate import ablate
 
     settings = TrainingSettings(

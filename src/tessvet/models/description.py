@@ -39,7 +39,10 @@ class NearMisses(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Provenance:
-    """What a model was trained on. `examples` counts each label, for each kind of evidence and origin."""
+    """What a model was trained on. `examples` counts each label, for each kind of evidence and origin.
+
+    A fine-tuned model names the one that it started from, and counts that one's examples and sectors too.
+    """
 
     training_data: str
     examples: dict[str, dict[str, int]]
@@ -53,10 +56,12 @@ class Provenance:
     candidate_weight: float
     near_misses: NearMisses
     tessvet_version: str
+    candidates: str | None = None
+    fine_tuned_from: str | None = None
 
-    @property
-    def has_real_data(self) -> bool:
-        return "real" in self.training_data.split(" and ")
+    def real_examples(self, evidence: Evidence) -> int:
+        """The number of examples of one kind that are of real stars, with or without an injected signal."""
+        return sum(sum(self.examples.get(f"{evidence}, {origin}", {}).values()) for origin in ("real", "injections"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -134,6 +139,10 @@ class Description:
     @property
     def has_trees(self) -> bool:
         return any(not member.is_network for member in self.members)
+
+    def members_for(self, evidence: Evidence) -> list[Member]:
+        """The members that score one kind of evidence."""
+        return [member for member in self.members if evidence in (member.evidence, Evidence.BOTH)]
 
     def to_bytes(self) -> bytes:
         """Write model.json, with a line for each entry so that the long list of stars does not bury the rest."""

@@ -41,7 +41,7 @@ def open_model(model: PathLike, store: str) -> Model:
         registry = Registry(store)
         version = registry.resolve(reference)
         return Model.open(version.uri, registry.reader(version), core_count())
-    folder = str(BUNDLED_FOLDER) if reference == BUNDLED else storage.absolute(reference)
+    folder = model_folder(reference)
 
     def read(file: str) -> bytes:
         try:
@@ -52,6 +52,10 @@ def open_model(model: PathLike, store: str) -> Model:
             ) from None
 
     return Model.open(f"{storage.basename(folder)}-{content_hash(read(DESCRIPTION_FILE))[:8]}", read, core_count())
+
+
+def model_folder(reference: str) -> str:
+    return str(BUNDLED_FOLDER) if reference == BUNDLED else storage.absolute(reference)
 
 
 def content_hash(description: bytes) -> str:

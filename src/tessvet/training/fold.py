@@ -21,11 +21,16 @@ WARM_UP_SHARE = 0.08
 # A graph must be captured after the libraries have chosen their kernels and made their buffers.
 STEPS_BEFORE_CAPTURE = 3
 VALIDATION_BATCH = {"cpu": 128, "cuda": 2048}
+# Where the validation loss is only watched, this many rows show it well enough.
+MAX_WATCHED_ROWS = 2048
 
 
 @dataclass(frozen=True, slots=True)
 class FoldJob:
-    """What one network is to be trained on. `targets` and `weights` have an entry for every row of the inputs."""
+    """What one network is to be trained on. `targets` and `weights` have an entry for every row of the inputs.
+
+    `first_weights` is a stored network to go on from, with its scaling of the scalars.
+    """
 
     network: NetworkSettings
     classes: int
@@ -35,11 +40,12 @@ class FoldJob:
     training_rows: IntArray
     validation_rows: IntArray
     seed: tuple[int, ...]
+    first_weights: bytes | None = None
 
 
 @dataclass(slots=True)
 class History:
-    """The losses of each finished epoch. The validation loss is measured only where it decides when to stop."""
+    """The losses of each finished epoch."""
 
     training_loss: list[float] = field(default_factory=list)
     validation_loss: list[float] = field(default_factory=list)
@@ -61,6 +67,8 @@ class FoldTrainer:
             self.network = Network(job.network, job.classes)
         first_weights = torch.Generator().manual_seed(int(self._random(-1).integers(2**62)))
         self.network.prepare(inputs.scalars.cpu().numpy()[job.training_rows], first_weights)
+        if job.first_weights:
+            self.network.load_state_dict(safetensors.torch.load(job.first_weights))
         self.network.to(device)
         self.best = {name: value.clone() for name, value in self.network.state_dict().items() if schedule.patience}
 
@@ -113,7 +121,7 @@ class FoldTrainer:
             if not math.isfinite(loss):
                 raise TessvetError(f"training diverged in epoch {epoch + 1}; check the views for absurd values")
             self.history.training_loss.append(loss)
-            if job.schedule.patience and len(job.validation_rows):
+            if len(job.validation_rows):
                 self.history.validation_loss.append(self._validation_loss())
             if self.history.validation_loss[-1:] <= [min(self.history.validation_loss, default=0.0)]:
                 for name, value in self.best.items():
@@ -122,10 +130,7 @@ class FoldTrainer:
                 self.stream.synchronize()
 
     def validation_logits(self) -> Tensor:
-        rows = torch.tensor(self.job.validation_rows, device=self.device)
-        with torch.no_grad():
-            pieces = rows.split(VALIDATION_BATCH[self.device.type])
-            return torch.cat([self._logits(DeviceInputs(*(array[p] for array in self.inputs))) for p in pieces])
+        return self._logits_of(self.job.validation_rows)
 
     def result(self) -> Network:
         if self.best:
@@ -172,6 +177,11 @@ class FoldTrainer:
             logits: Tensor = self.network(batch.global_views, batch.local_views, scalars)
         return logits
 
+    def _logits_of(self, rows: IntArray) -> Tensor:
+        with torch.no_grad():
+            pieces = torch.tensor(rows, device=self.device).split(VALIDATION_BATCH[self.device.type])
+            return torch.cat([self._logits(DeviceInputs(*(array[p] for array in self.inputs))) for p in pieces])
+
     def _step(self) -> None:
         rows = self.batches.index_select(0, self.position)[0]
         self.rate.copy_(self.rates.index_select(0, self.position)[0])
@@ -187,8 +197,10 @@ class FoldTrainer:
     def _validation_loss(self) -> float:
         """The loss on the validation rows, with the classes balanced, as they are in training."""
         rows = self.job.validation_rows
+        if not self.job.schedule.patience:
+            rows = rows[:: math.ceil(len(rows) / MAX_WATCHED_ROWS)]
         targets = self.job.targets[rows]
-        losses = nn.functional.cross_entropy(self.validation_logits().cpu(), torch.tensor(targets), reduction="none")
+        losses = nn.functional.cross_entropy(self._logits_of(rows).cpu(), torch.tensor(targets), reduction="none")
         return float(np.average(losses.numpy(), weights=self.job.weights[rows] / np.bincount(targets)[targets]))
 
     def _warm_up(self) -> None:

@@ -5,10 +5,18 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 
 import torch
 
+from tessvet.errors import TessvetError
 from tessvet.models.cnn.workers import torch_workers
 from tessvet.models.inputs import NetworkInputs
 from tessvet.training.augment import DeviceInputs
 from tessvet.training.fold import FoldJob, FoldTrainer
+
+
+def require_gpus(count: int) -> None:
+    """Raise unless this many CUDA devices can be used. Training on the CPU instead could take days."""
+    if (found := torch.cuda.device_count()) < count:
+        cause = "check the node's driver and device plugin" if torch.version.cuda else "this image's torch has no CUDA"
+        raise TessvetError(f"this step was promised {count} GPU(s) and found {found}: {cause}")
 
 
 def make_trainers(jobs: Sequence[FoldJob], inputs: NetworkInputs) -> list[FoldTrainer]:

@@ -13,12 +13,17 @@ MAX_FOLDS = 32
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class TrainingSettings:
-    """The choices for one training run. Where `classes`, `folds` or `epochs` is None, the preset's holds."""
+    """The choices for one training run. Where `classes`, `folds` or `epochs` is None, the preset's holds.
+
+    `model` is one to fine-tune. It brings its own preset, classes and folds.
+    """
 
     preset: str = "default"
     classes: tuple[int, ...] | None = None
     known: tuple[str, ...] = ()
     labels: tuple[str, ...] = ()
+    candidates: str | None = None
+    model: str | None = None
     folds: int | None = None
     epochs: int | None = None
     seed: int = 0

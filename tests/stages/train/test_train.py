@@ -3,7 +3,6 @@ import json
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
@@ -18,6 +17,7 @@ from tessvet.stages.train.evaluate import evaluate_model, evaluate_training
 from tessvet.stages.train.request import Roles, TrainingRun
 from tessvet.training.settings import TrainingSettings
 from tests.fixtures import simulated_sector
+from tests.stages.train import relabelled
 
 PLANET_AP = "simulated/3-class/planet_ap"
 
@@ -33,10 +33,7 @@ def evaluation(tiny_model):
 
 
 def stored(table, folder, **columns):
-    for name, values in columns.items():
-        table = table.set_column(table.column_names.index(name), table.field(name), pa.array(values))
-    storage.write_table(str(folder / "views-000.parquet"), table)
-    return [str(folder)]
+    return relabelled.stored(folder, relabelled.with_columns(table, **columns))
 
 
 def test_true_labels_are_learnt_and_shuffled_labels_give_chance(views, evaluation, tmp_path):
@@ -59,7 +56,9 @@ def test_the_evaluation_has_its_tables_and_figures(evaluation, views):
     assert matrix[0].sum() == int(planet["TCEs"]) == views["label"].to_pylist().count("planet")
     assert float(planet["precision"]) == pytest.approx(matrix[0, 0] / matrix[:, 0].sum())
     assert float(planet["AP low"]) < float(planet["AP"]) < float(planet["AP high"])
-    assert evaluation.result.roc.tpr[-1] == 1
+    roc, (main,) = evaluation.result.roc, evaluation.result.main
+    assert (main.tces, main.planets) == (matrix.sum(), matrix[0].sum())
+    assert roc.tpr[-1] == 1 and len(set(roc.tpr)) <= main.planets + 1
 
 
 def test_evaluating_later_gives_the_same_figures_and_spares_other_files(

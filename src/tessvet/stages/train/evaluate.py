@@ -6,20 +6,17 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
-from sklearn.metrics import roc_curve
 
 from tessvet import storage
 from tessvet.core.arrays import BoolArray
-from tessvet.core.vocabulary import Label
 from tessvet.errors import TessvetError
 from tessvet.evaluation import figures
-from tessvet.evaluation.networks import class_shares, confusion, network_sections, roc_section
+from tessvet.evaluation.networks import network_sections, roc_section
 from tessvet.evaluation.page import PAGE_FILE, evaluation_files
 from tessvet.evaluation.populations import population_sections
 from tessvet.evaluation.real import gallery, real_sections
 from tessvet.evaluation.scored import Scored, Section
 from tessvet.labels.sources import LabelSources
-from tessvet.models.cnn.settings import CLASS_SETS
 from tessvet.models.description import NearMisses
 from tessvet.models.ensemble import Model
 from tessvet.models.scores import Outputs, score_table
@@ -28,6 +25,7 @@ from tessvet.stages.classify.plan import make_plan, read_plan
 from tessvet.stages.classify.shards import shard_uri, write_shard
 from tessvet.stages.model_store import open_model
 from tessvet.stages.train.examples import Examples, read_label_sources, stored_views, write_examples
+from tessvet.stages.train.main_figures import Confusion, MainFigure, RocCurve, main_figures
 from tessvet.stages.train.outputs import load_outputs, outputs_of
 from tessvet.stages.train.request import Roles, TrainingRun
 from tessvet.training.presets import PRESETS
@@ -38,36 +36,21 @@ if TYPE_CHECKING:
     from tessvet.registry import Registry
 
 RESULT_FILE = "evaluation.json"
-# The KFP UI keeps each point of a curve in its metadata store.
-MAX_ROC_POINTS = 100
-
-
-@dataclass(frozen=True, slots=True)
-class RocCurve:
-    """False-positive and true-positive rates at some thresholds."""
-
-    fpr: list[float]
-    tpr: list[float]
-    thresholds: list[float]
-
-
-@dataclass(frozen=True, slots=True)
-class Confusion:
-    """Counts of TCEs, with the true class in rows and the predicted one in columns."""
-
-    classes: list[str]
-    matrix: list[list[int]]
 
 
 @dataclass(frozen=True, slots=True)
 class Evaluation:
-    """The figures of an evaluation and the names of its files, as evaluation.json holds them."""
+    """The figures of an evaluation and the names of its files, as evaluation.json holds them.
+
+    `main` are the few figures to show first. `roc` and `confusion` are of the same TCEs as the first of them.
+    """
 
     metrics: dict[str, float]
     headlines: list[str]
     roc: RocCurve
     confusion: Confusion
     files: list[str]
+    main: list[MainFigure] = field(default_factory=list)
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,6 +88,7 @@ def evaluate_model(
     store: str,
     known: Sequence[str] = (),
     labels: Sequence[str] = (),
+    candidates: str | None = None,
     near_misses: NearMisses = DEFAULTS.near_misses,
     log: bool = True,
 ) -> Evaluated:
@@ -116,12 +100,13 @@ def evaluate_model(
         from tessvet.registry import Registry
 
         registry = Registry(store, create=True)
-    plan = make_plan(inputs, features=description.has_trees)
-    sources, stored = read_label_sources(plan, known, labels), stored_views(plan, description.recipe)
+    plan = make_plan(inputs, candidates=candidates, features=description.has_trees)
+    sources = read_label_sources(plan, known, labels)
+    stored_views(plan, description.recipe)
     with tempfile.TemporaryDirectory() as scratch:
         write_shard(plan, description.recipe, scratch, 0, 1, plots=False)
-        uris, joined = [shard_uri(scratch, 0), *stored], storage.join(scratch, "examples.parquet")
-        examples = write_examples(uris, description.recipe, sources, joined, near_misses=near_misses)
+        shards, joined = [shard_uri(scratch, 0)], storage.join(scratch, "examples.parquet")
+        examples = write_examples(plan, shards, description.recipe, sources, joined, near_misses=near_misses)
         test = is_test_star(examples.values("star", 0)) & PRESETS[description.preset].like_the_paper
         result = _write(opened, examples, outputs_of(opened, examples), test, sources, out)
     if log:
@@ -134,7 +119,7 @@ def evaluate_model(
 def log_evaluation(registry: "Registry", run_id: str, folder: str) -> None:
     """Add the metrics and files of the evaluation in a folder, if there is one, to an MLflow run."""
     if result := storage.load(storage.join(folder, RESULT_FILE), Evaluation):
-        registry.log_metrics(run_id, {name: [value] for name, value in result.metrics.items()})
+        registry.log_metrics(run_id, result.metrics)
         files = {name: storage.read_bytes(storage.join(folder, name)) for name in result.files}
         registry.log_files(run_id, files, "evaluation")
 
@@ -153,7 +138,8 @@ def _write(
     files = evaluation_files(sections, model.name)
     metrics = {f"{s.name}/{name}": value for s in sections for name, value in s.metrics.items() if np.isfinite(value)}
     headlines = [section.headline for section in sections if section.headline]
-    result = Evaluation(metrics, headlines, *_for_the_kfp_ui(scored.labelled), list(files))
+    main, roc, confusion = main_figures(scored.labelled)
+    result = Evaluation(metrics, headlines, roc, confusion, list(files), main)
     earlier = storage.load(storage.join(out, RESULT_FILE), _Listed)
     files[RESULT_FILE] = storage.json_bytes(storage.as_json(result))
     ownership.replace_files(out, files, obsolete=earlier.files if earlier else ())
@@ -185,23 +171,3 @@ def _sections(rows: Scored) -> Iterator[Section]:
     shown = real if real["has_views"].any() else rows
     if shown["has_views"].any():
         yield gallery(shown.where(shown["has_views"]))
-
-
-def _for_the_kfp_ui(rows: Scored) -> tuple[RocCurve, Confusion]:
-    """The ROC curve and confusion that the KFP UI shows, on the test set if there is one.
-
-    The confusion is that of the finest network, if it scored every row.
-    """
-    if (test := rows.where(rows["test"])).has_both_sides:
-        rows = test
-    curve = [np.zeros(0)] * 3
-    if rows.has_both_sides:
-        curve = roc_curve(rows.is_planet, rows["p_planet"])
-    kept = np.unique(np.linspace(0, len(curve[0]) - 1, min(len(curve[0]), MAX_ROC_POINTS)).astype(int))
-    if np.isnan(rows["p_planet_light_curve"]).any():
-        classes, predicted = 2, (rows["predicted_class"] != Label.PLANET).astype(int)
-    else:
-        classes = rows.description.class_counts[-1]
-        predicted = class_shares(rows, classes).argmax(1)
-    roc = RocCurve(*(values[kept].clip(0, 1).tolist() for values in curve))
-    return roc, Confusion(list(CLASS_SETS[classes]), confusion(rows.targets(classes), predicted, classes).tolist())

@@ -114,9 +114,14 @@ def stored_views(plan: Plan, recipe: ViewRecipe) -> list[str]:
 
 
 def write_examples(
-    uris: Sequence[str], recipe: ViewRecipe, sources: LabelSources, out: str, *, near_misses: NearMisses
+    plan: Plan, shards: Sequence[str], recipe: ViewRecipe, sources: LabelSources, out: str, *, near_misses: NearMisses
 ) -> Examples:
-    """Store, once and labelled, every TCE that a model could score. Unlabelled ones stay, for evaluation's lists."""
+    """Store, once and labelled, every TCE of a plan's shards and stored views that a model could score.
+
+    Unlabelled ones stay, for evaluation's lists.
+    """
+    uris = [*shards, *stored_views(plan, recipe)]
+    own_candidates = pa.array(plan.tces["tce_id"].to_pylist() if plan.from_candidates else [], pa.string())
     schema = views_schema(recipe, plots=False, extra=[*LABELS_SCHEMA, *_ADDED])
     seen: set[tuple[object, ...]] = set()
     unreadable = []
@@ -129,12 +134,14 @@ def write_examples(
                 keep[row] &= key not in seen
                 seen.update([key] if keep[row] else [])
             if keep.any():
-                writer.write_table(conform(_labelled(views.filter(keep), sources, near_misses), schema))
+                writer.write_table(conform(_labelled(views.filter(keep), sources, near_misses, own_candidates), schema))
     if unreadable:
         log.warning("%d inputs could not be read, such as %s", len(unreadable), unreadable[0])
     examples = Examples.open(out)
     if sources.user and LabelSource.USER not in examples.index["label_source"].to_pylist():
-        raise TessvetError("no line of the labels file names a TCE in the inputs")
+        raise TessvetError(
+            "no line of the labels file names a TCE in the inputs; give your own signals as --candidates"
+        )
     if not np.isin(examples.values("label", ""), TRAINING_LABELS).any():
         raise TessvetError(
             f"none of the {len(examples.index):,} TCEs has a label; simulations need their truth tables among the "
@@ -150,12 +157,16 @@ def _in_recipe(views: pa.Table, recipe: ViewRecipe) -> pa.Table:
     return reorder_inputs(views, "table_features", stored.table_features, recipe.table_features)
 
 
-def _labelled(views: pa.Table, sources: LabelSources, near_misses: NearMisses) -> pa.Table:
+def _labelled(views: pa.Table, sources: LabelSources, near_misses: NearMisses, own_candidates: pa.Array) -> pa.Table:
     labels = label_tces(views, sources)
     columns = {name: table[name] for table in (views, labels) for name in table.column_names}
     if near_misses != NearMisses.NOISE:
         instead = labels["near_miss_of"] if near_misses == NearMisses.COUNT else Label.UNCLEAR
         columns["label"] = pc.if_else(pc.is_valid(labels["near_miss_of"]), instead, labels["label"])
+    # Few TCEs outside the lists are planets. A user's own candidates were picked for looking like planets.
+    unvetted = pc.and_(pc.equal(labels["label_source"], LabelSource.KNOWN), pc.equal(labels["label"], Label.NOISE))
+    unvetted = pc.fill_null(pc.and_(unvetted, pc.is_in(views["tce_id"], own_candidates)), False)
+    columns["label"] = pc.if_else(unvetted, None, columns["label"])
     filled = {"has_views": is_filled(views, "scalars"), "has_table": is_filled(views, "table_features")}
     return pa.table(columns | filled | {"star": stars_of(views)})
 

@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,8 +16,11 @@ from tessvet.core.vocabulary import TRAINING_LABELS, Label
 from tessvet.models.cnn.settings import class_of
 from tessvet.models.description import Member
 from tessvet.models.inputs import is_filled
+from tessvet.models.table.model import Trees
 from tessvet.stages.train.examples import Examples
 from tessvet.stages.train.request import Roles, TrainingRun
+from tessvet.stages.train.tracking import LiveCurves
+from tessvet.training.fine_tune import fine_tune_trees
 from tessvet.training.presets import Preset
 from tessvet.training.table_model import train_member
 from tessvet.views.table import pick_inputs
@@ -41,7 +44,8 @@ def train_group(run: TrainingRun, members: Sequence[Member]) -> None:
     if trees := [member for member in wanted if not member.is_network]:
         _train_trees(run, trees, examples, roles)
     if networks := [member for member in wanted if member.is_network]:
-        _train_networks(run, networks, examples, roles)
+        with LiveCurves(run) as curves:
+            _train_networks(run, networks, examples, roles, curves)
 
 
 def fold_job(member: Member, examples: Examples, preset: Preset, roles: Roles, seed: int) -> "FoldJob":
@@ -65,12 +69,17 @@ def fold_job(member: Member, examples: Examples, preset: Preset, roles: Roles, s
     )
 
 
-def _train_networks(run: TrainingRun, members: Sequence[Member], examples: Examples, roles: Roles) -> None:
+def _train_networks(
+    run: TrainingRun, members: Sequence[Member], examples: Examples, roles: Roles, curves: LiveCurves
+) -> None:
     from tessvet.models.cnn.predict import network_to_bytes
     from tessvet.training.parallel_folds import make_trainers, train_in_parallel
 
     preset = run.preset
-    jobs = [fold_job(member, examples, preset, roles, run.request.seed) for member in members]
+    jobs = [
+        replace(fold_job(member, examples, preset, roles, run.request.seed), first_weights=run.base_member(member))
+        for member in members
+    ]
     trainers = make_trainers(jobs, examples.network_inputs(preset.network))
     checkpoints = [run.uri("checkpoints", f"{member.name}.safetensors") for member in members]
     saved_at, logged_at = [-np.inf] * len(members), time.monotonic()
@@ -79,8 +88,9 @@ def _train_networks(run: TrainingRun, members: Sequence[Member], examples: Examp
         nonlocal logged_at
         member, trainer, now = members[index], trainers[index], time.monotonic()
         losses = trainer.history.training_loss
+        curves.show(member, asdict(trainer.history))
         if trainer.is_finished:
-            storage.write_json(run.uri("histories", f"{member.name}.json"), asdict(trainer.history))
+            storage.write_json(run.history_uri(member), asdict(trainer.history))
             storage.write_bytes(run.member_uri(member), network_to_bytes(trainer.result()))
             storage.remove(checkpoints[index])
         elif now - saved_at[index] >= CHECKPOINT_INTERVAL_SECONDS:
@@ -103,9 +113,8 @@ def _train_trees(run: TrainingRun, members: Sequence[Member], examples: Examples
         batch["table_features"].filter(is_filled(batch, "table_features"))
         for batch in examples.batches(["table_features"])
     )
-    features = np.concatenate(
-        [pick_inputs(column, examples.recipe.table_features, FEATURE_NAMES) for column in columns]
-    )
+    names = Trees.from_bytes(base).feature_names if (base := run.base_member(members[0])) else FEATURE_NAMES
+    features = np.concatenate([pick_inputs(column, examples.recipe.table_features, names) for column in columns])
     with_table = examples.values("has_table", False)
     labels = examples.values("label", "")[with_table].astype(str)
     labels[labels == Label.BACKGROUND_BINARY] = Label.BINARY
@@ -114,10 +123,17 @@ def _train_trees(run: TrainingRun, members: Sequence[Member], examples: Examples
     for member in members:
         rows = roles.for_trees[with_table] & (folds != member.fold)
         seed = run.request.seed * run.preset.folds + member.fold
-        tasks.append((run.member_uri(member), features[rows], labels[rows], roles.weights[with_table][rows], seed))
+        labelled = features[rows], labels[rows], roles.weights[with_table][rows]
+        tasks.append((run.member_uri(member), run.base_member(member), *labelled, seed))
     for _ in parallel_map(_train_one_forest, tasks, "Training trees"):
         pass
 
 
-def _train_one_forest(uri: str, features: FloatArray, labels: np.ndarray, weights: FloatArray, seed: int) -> None:
-    storage.write_bytes(uri, train_member(features, labels, weights, seed=seed).to_bytes())
+def _train_one_forest(
+    uri: str, base: bytes | None, features: FloatArray, labels: np.ndarray, weights: FloatArray, seed: int
+) -> None:
+    if base:
+        trees = fine_tune_trees(Trees.from_bytes(base), features, labels, weights, seed=seed)
+    else:
+        trees = train_member(features, labels, weights, seed=seed)
+    storage.write_bytes(uri, trees.to_bytes())

@@ -1,25 +1,25 @@
-"""Log a training run to MLflow, register its model, and decide whether that is the new champion."""
+"""Register a model in MLflow, and send it through the champion gate."""
 
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
-import numpy as np
-import pyarrow as pa
+import pyarrow.compute as pc
 
 from tessvet import storage
-from tessvet.core.vocabulary import PLANET_LABELS, TRAINING_LABELS
-from tessvet.evaluation.metrics import average_precision
 from tessvet.models.description import DESCRIPTION_FILE, Description
 from tessvet.models.ensemble import Model
-from tessvet.registry import CHALLENGER, CHAMPION, Registry, Version
-from tessvet.stages.classify.make_views import view_batches
-from tessvet.stages.classify.plan import read_plan
-from tessvet.stages.model_store import BUNDLED, content_hash, model_files, open_model
-from tessvet.stages.train.evaluate import log_evaluation
-from tessvet.stages.train.request import TrainingRun
+from tessvet.registry import CHALLENGER, CHAMPION, Registry, RunStatus, Version
+from tessvet.registry.pyfunc import Packable
+from tessvet.stages.model_store import BUNDLED, content_hash, model_files, model_folder, open_model
+from tessvet.stages.train.evaluate import RESULT_FILE, Evaluation, log_evaluation
+from tessvet.stages.train.gate import Decision, contest
+from tessvet.stages.train.injections import reserved_injections
+from tessvet.stages.train.model_page import Figures, model_page
+from tessvet.stages.train.request import ASSEMBLED_FILE, TrainingRun
+from tessvet.stages.train.tracking import WORK_PARAMETER, TrackedRuns, reporting_failure, start_run
 from tessvet.training.settings import MODEL_NAME
 
-MIN_REAL_STARS_PER_CLASS = 30
+FIGURES_FILE = "figures.json"
+EXAMPLE_STARS, EXAMPLE_ROWS = 8, 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,106 +39,96 @@ def check_registry(store: str, name: str) -> None:
 
 def register_training(work: str, *, name: str = MODEL_NAME) -> Registration:
     """Register a run's model as champion or challenger. A repeated call finds the version that the first made."""
-    run = TrainingRun.load(work)
+    run, tracked = TrainingRun.load(work), start_run(work)
     store = run.request.store
-    registry, model = Registry(store, create=True), open_model(run.uri("model"), store)
-    content = content_hash(model.read(DESCRIPTION_FILE))
-    version = registry.with_content(name, content) or _log_training(registry, run, model, name, content)
-    champion = registry.aliased(name, CHAMPION)
-    if champion is None or champion == version:
-        wins, reason = True, "it is the champion already" if champion else "there was no champion"
-    else:
-        wins, reason = _contest(run, model, open_model(champion.uri, store))
-    return _decided(registry, version, CHAMPION if wins else CHALLENGER, reason)
+    with reporting_failure(run):
+        registry, model = Registry(store), open_model(run.uri("model"), store)
+        _log_training(registry, tracked, run, model.description)
+        version = registry.with_content(name, _content(model)) or registry.register(
+            name, tracked.parent, _packed(model)
+        )
+        evaluation = storage.load(run.uri("evaluation", RESULT_FILE), Evaluation)
+        figures = Figures(headlines=list(map(str, evaluation.main if evaluation else ())))
+        registry.describe(version, model_page(model.description, figures, version.uri))
+        registration = _decide(registry, version, model, store, run)
+        registry.set_status(tracked.ids, RunStatus.FINISHED)
+    return registration
 
 
-def register_first_champion(store: str, *, name: str = MODEL_NAME, model: str = BUNDLED) -> Registration:
-    """Register a finished model as the champion, unless there is one."""
-    registry = Registry(store, create=True)
-    if champion := registry.aliased(name, CHAMPION):
-        return _result(champion, CHAMPION, "there is a champion already")
-    opened = open_model(model, store)
-    content = content_hash(opened.read(DESCRIPTION_FILE))
-    if (version := registry.with_content(name, content)) is None:
+def register_bundled(store: str, *, name: str = MODEL_NAME, model: str = BUNDLED) -> Registration:
+    """Register a finished model, as each deployment does. One that the registry has not seen meets the champion.
+
+    One that it has seen changes nothing, so that a redeployment does not undo a choice made since.
+    """
+    registry, opened = Registry(store, create=True), open_model(model, store)
+    version, champion = registry.with_content(name, _content(opened)), registry.aliased(name, CHAMPION)
+    figures = _own_figures(opened, model)
+    if version is None:
         with registry.run(opened.name, _parameters(opened.description)) as run_id:
-            version = registry.register(name, run_id, opened.description, model_files(opened), content)
-    return _decided(registry, version, CHAMPION, "there was no champion")
+            registry.log_metrics(run_id, figures.metrics)
+            version = registry.register(name, run_id, _packed(opened))
+    registry.describe(version, model_page(opened.description, figures, version.uri))
+    if champion and registry.is_decided(version):
+        alias = CHAMPION if champion == version else CHALLENGER
+        return Registration(version.uri, version.number, alias, f"it was registered before, and {champion.uri} stays")
+    return _decide(registry, version, opened, store, None)
 
 
-def _decided(registry: Registry, version: Version, alias: str, reason: str) -> Registration:
-    registry.set_alias(version, alias, reason)
-    return _result(version, alias, reason)
+def _decide(registry: Registry, version: Version, model: Model, store: str, run: TrainingRun | None) -> Registration:
+    """Give a version its alias. Without a run of its own, it is tested on the labels of the champion's."""
+    decision, beaten = Decision(True, "there was no champion"), None
+    # Another training may take the alias while this one is being tested.
+    while decision.wins and (champion := registry.aliased(version.name, CHAMPION)) not in (None, beaten):
+        assert champion is not None
+        if champion == version:
+            return Registration(version.uri, version.number, CHAMPION, "it is the champion already")
+        decision = contest(model, open_model(champion.uri, store), run or _training_of(registry, champion))
+        beaten = champion
+    alias = CHAMPION if decision.wins else CHALLENGER
+    if decision.metrics and registry.has_run(run_id := registry.run_of(version)):
+        registry.log_metrics(run_id, decision.metrics)
+    registry.set_alias(version, alias, decision.reason)
+    return Registration(version.uri, version.number, alias, decision.reason)
 
 
-def _result(version: Version, alias: str, reason: str) -> Registration:
-    return Registration(version.uri, version.number, alias, reason)
+def _training_of(registry: Registry, version: Version) -> TrainingRun | None:
+    """The run that trained a version, if its examples are still in the store."""
+    work = registry.parameter_of(version, WORK_PARAMETER)
+    if work and all(storage.exists(storage.join(work, file)) for file in (ASSEMBLED_FILE, "examples.parquet")):
+        return TrainingRun.load(work)
+    return None
+
+
+def _content(model: Model) -> str:
+    return content_hash(model.read(DESCRIPTION_FILE))
+
+
+def _packed(model: Model) -> Packable:
+    views = reserved_injections(model.description.recipe, EXAMPLE_STARS)
+    example = views.filter(pc.is_valid(views["scalars"])).slice(0, EXAMPLE_ROWS)
+    return Packable(model.description, model_files(model), _content(model), example)
+
+
+def _own_figures(model: Model, reference: str) -> Figures:
+    """The figures in a model's folder, unless they were measured on another model."""
+    figures = storage.load(storage.join(model_folder(reference), FIGURES_FILE), Figures)
+    return figures if figures and figures.model == _content(model) else Figures()
 
 
 def _parameters(description: Description) -> dict[str, object]:
     shape = {"preset": description.preset, "folds": description.folds, "classes": description.class_counts}
-    return (
-        shape
-        | {"recipe": description.recipe.name, "average": description.average}
-        | dict(storage.as_json(description.provenance))
-    )
+    provenance = {key: value for key, value in storage.as_json(description.provenance).items() if value is not None}
+    return shape | {"recipe": description.recipe.name, "average": description.average} | provenance
 
 
-def _log_training(registry: Registry, run: TrainingRun, model: Model, name: str, content: str) -> Version:
-    description = model.description
-    parameters = _parameters(description) | asdict(run.preset.schedule) | {"work": run.work}
-    with registry.run(f"train-{description.preset}-{content[:8]}", parameters) as parent:
-        for fold in range(description.folds):
-            with registry.run(f"fold-{fold}", {"fold": fold}, parent=parent) as child:
-                for member in (member for member in description.members if member.fold == fold):
-                    history = storage.read_record(run.uri("histories", f"{member.name}.json"))
-                    metrics = history | {"calibration_slope": [member.slope], "calibration_offset": [member.offset]}
-                    registry.log_metrics(child, {f"{member.kind}/{key}": values for key, values in metrics.items()})
-        log_evaluation(registry, parent, run.uri("evaluation"))
-        return registry.register(name, parent, description, model_files(model), content)
+def _log_training(registry: Registry, tracked: TrackedRuns, run: TrainingRun, description: Description) -> None:
+    """Complete the run with the model's parameters, its evaluation, and whatever its curves lack."""
+    registry.log_parameters(tracked.parent, _parameters(description))
+    for member in description.members:
+        tracked.extend_curves(registry, member, storage.read_record(run.history_uri(member)))
+        calibration = {"calibration_slope": member.slope, "calibration_offset": member.offset}
+        registry.log_metrics(tracked.folds[member.fold], {f"{member.kind}/{k}": v for k, v in calibration.items()})
+    log_evaluation(registry, tracked.parent, run.uri("evaluation"))
 
 
-def _contest(run: TrainingRun, new: Model, champion: Model) -> tuple[bool, str]:
-    """Decide whether a new model replaces the champion, and say why.
-
-    They are compared on the run's real labelled TCEs. Each scores a star only with members that never saw it.
-    """
-    theirs, ours = champion.description, new.description
-    if theirs.provenance.has_real_data and not ours.provenance.has_real_data:
-        return False, f"it was trained on simulations alone, and {champion.name} on real data"
-    if (theirs.has_trees and not ours.has_trees) or (theirs.class_counts and not ours.class_counts):
-        lacking = "tables" if not ours.has_trees else "light curves"
-        return False, f"it cannot score {lacking} alone, and {champion.name} can"
-    examples = run.examples()
-    labels, ids = examples.values("label", ""), examples.values("tce_id", "")
-    real = np.isin(labels, TRAINING_LABELS) & ~examples.values("simulated", False)
-    their_views = (
-        examples.batches()
-        if ours.recipe.supplies(theirs.recipe)
-        else view_batches(read_plan(run.work), theirs.recipe, plots=False)
-    )
-    new_scores, their_scores = (
-        _real_scores(model, batches, ids[real])
-        for model, batches in ((new, examples.batches()), (champion, their_views))
-    )
-    both = ~np.isnan(new_scores + their_scores)
-    is_planet, stars = np.isin(labels[real][both], PLANET_LABELS), examples.values("star", 0)[real][both]
-    planets, others = len(np.unique(stars[is_planet])), len(np.unique(stars[~is_planet]))
-    counts = f"{planets} real stars with planets and {others} without"
-    if min(planets, others) < MIN_REAL_STARS_PER_CLASS:
-        return (
-            False,
-            f"{counts} are too few to compare it with {champion.name}; that takes {MIN_REAL_STARS_PER_CLASS} of each",
-        )
-    new_ap, their_ap = (average_precision(is_planet, s[both])(np.ones(len(stars))) for s in (new_scores, their_scores))
-    return (
-        new_ap >= their_ap,
-        f"its average precision is {new_ap:.4f} against {their_ap:.4f} for {champion.name}, on {counts}",
-    )
-
-
-def _real_scores(model: Model, batches: Iterable[pa.Table], tce_ids: np.ndarray) -> np.ndarray:
-    found: dict[str, float | None] = {}
-    for views in batches if len(tce_ids) else ():
-        real: pa.Table = views.filter(np.array([not simulated for simulated in views["simulated"].to_pylist()], bool))
-        found |= zip(real["tce_id"].to_pylist(), model.score(real)["p_planet"].to_pylist(), strict=True)
-    return np.array([found.get(tce_id) for tce_id in tce_ids], float)
+register_first_champion = register_bundled

@@ -9,12 +9,16 @@ from tessvet.core.arrays import BoolArray, FloatArray
 from tessvet.core.vocabulary import TRAINING_LABELS, Label, Status
 from tessvet.errors import TessvetError
 from tessvet.models.description import Member
+from tessvet.models.ensemble import Model
 from tessvet.stages.train.examples import Examples
+from tessvet.training.fine_tune import fine_tuning_preset
 from tessvet.training.presets import Preset
 from tessvet.training.settings import TrainingSettings
 from tessvet.training.splits import is_test_star
 
 REQUEST_FILE, ASSEMBLED_FILE = "request.json", "examples.json"
+# Holds a copy of the model that is fine-tuned, since its folder or alias may change during the run.
+BASE_FOLDER = "base"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -35,26 +39,41 @@ class Assembled:
 
 @dataclass(frozen=True, slots=True)
 class TrainingRun:
-    """A training run's work folder, and the request stored in it."""
+    """A training run's work folder, the request stored in it, and the model that it fine-tunes, if any."""
 
     work: str
     request: TrainingRequest
+    base: Model | None = None
 
     @classmethod
     def load(cls, work: str) -> "TrainingRun":
         if (request := storage.load(storage.join(work, REQUEST_FILE), TrainingRequest)) is None:
             raise TessvetError(f"{work} is not the work folder of a training run")
-        return cls(work, request)
+        if not request.model:
+            return cls(work, request)
+        folder = storage.join(work, BASE_FOLDER)
+        return cls(
+            work, request, Model.open(request.model, lambda file: storage.read_bytes(storage.join(folder, file)))
+        )
 
     @property
     def preset(self) -> Preset:
-        return self.request.adjusted_preset()
+        return fine_tuning_preset(self.base.description, self.request) if self.base else self.request.adjusted_preset()
 
     def uri(self, *parts: str) -> str:
         return storage.join(self.work, *parts)
 
     def member_uri(self, member: Member) -> str:
         return self.uri("model", member.file)
+
+    def base_member(self, member: Member) -> bytes | None:
+        """The stored member that this one is fine-tuned from."""
+        if self.base is None:
+            return None
+        return self.base.member_bytes(next(m for m in self.base.description.members if m.name == member.name))
+
+    def history_uri(self, member: Member) -> str:
+        return self.uri("histories", f"{member.name}.json")
 
     def examples(self) -> Examples:
         return Examples.open(self.uri("examples.parquet"))
