@@ -7,9 +7,11 @@ from decimal import Decimal
 from tessvet.catalogue.observing.timings import Timing
 from tessvet.core.constants import MINUTES_PER_DAY, THRESHOLD_MES
 from tessvet.core.ephemeris import Ephemeris
+from tessvet.core.vocabulary import Evidence
 from tessvet.labels.known import KnownState
 from tessvet.labels.rows import TceRow
 from tessvet.spoc.known_lists import KnownKind
+from tessvet.spoc.names import parse_product_name
 from tessvet.views.row import EphemerisSource
 
 KNOWN_LIST, OTHER_SECTORS = "known_list", "other_sectors"
@@ -30,6 +32,8 @@ class TimedRow(TceRow):
     signal_id: str | None = None
     tier: str | None = None
     verdict: str | None = None
+    evidence: Evidence | None = None
+    table_file: str | None = None
     mes: float | None = None
     fit_converged: bool | None = None
     ephemeris_source: str | None = None
@@ -52,13 +56,19 @@ class TimedRow(TceRow):
     known_epoch_err_days: float | None = None
 
     @property
+    def is_from_table(self) -> bool:
+        """Whether the `input_` columns are a TCE table's, and not a user's."""
+        is_scored_on_table = self.evidence in (Evidence.TABLE, Evidence.BOTH)
+        return is_scored_on_table or parse_product_name(self.table_file or "") is not None
+
+    @property
     def is_listed_candidate(self) -> bool:
         matched = self.known_state in (KnownState.MATCHED, KnownState.OTHER_STAR)
         return matched and self.known_kind != KnownKind.BINARY
 
 
 def measured_timings(tce: TimedRow, signal: Ephemeris) -> list[Timing]:
-    """What the row's own data say: the adopted ephemeris unless a user gave it, and then the light curve's fit."""
+    """What the row's own data say: the adopted ephemeris unless a user gave it, and those that were not adopted."""
     timings, source = [], tce.ephemeris_source or EphemerisSource.TABLE
     has_fit = tce.fit_epoch_btjd is not None and bool(tce.fit_epoch_err_days)
     if source != EphemerisSource.CANDIDATES and not (source == EphemerisSource.FIT and has_fit):
@@ -70,12 +80,17 @@ def measured_timings(tce: TimedRow, signal: Ephemeris) -> list[Timing]:
         fitted = Ephemeris(tce.fit_period_days or signal.period_days, tce.fit_epoch_btjd or 0, signal.duration_days)
         period_err_days = (tce.fit_period_days and tce.fit_period_err_days) or math.inf
         timings.append(_stated(EphemerisSource.FIT, fitted, period_err_days, tce.fit_epoch_err_days or 0))
+    if source == EphemerisSource.FIT and tce.input_period_days and tce.input_epoch_btjd and tce.is_from_table:
+        # The table's period may rest on many more sectors than the light curves that were given.
+        tabled = Ephemeris(tce.input_period_days, tce.input_epoch_btjd, signal.duration_days)
+        timings.append(_implied(EphemerisSource.TABLE, tabled, tce))
     return timings
 
 
 def given_timing(tce: TimedRow, signal: Ephemeris) -> Timing | None:
-    """The user's ephemeris, unless it has no errors and the fit was found to be better."""
-    if tce.ephemeris_source != EphemerisSource.CANDIDATES and not tce.input_period_err_days:
+    """The ephemeris in the user's candidates file, if the row comes from one."""
+    has_input = tce.table_file and tce.input_period_days and not tce.is_from_table
+    if not (has_input or tce.ephemeris_source == EphemerisSource.CANDIDATES):
         return None
     period_days, epoch_btjd = tce.input_period_days or signal.period_days, tce.input_epoch_btjd or signal.epoch_btjd
     given = Ephemeris(period_days, epoch_btjd, signal.duration_days)

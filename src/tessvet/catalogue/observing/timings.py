@@ -116,7 +116,7 @@ def _with_assumed(known: Joined, other: Timing, joint: Timing, link: _Link, hori
     measured, assumed = (other, known.timing) if known.timing.is_assumed else (known.timing, other)
     if measured.is_assumed:
         return replace(known, timing=min(measured, assumed, key=lambda timing: timing.error_days(horizon_btjd)))
-    disagrees = (link.sigma or 0) > DISAGREEMENT_SIGMAS
+    disagrees = (link.sigma or 0) > TIMING_SIGMAS
     if disagrees or MIN_GAIN * joint.error_days(horizon_btjd) > measured.error_days(horizon_btjd):
         return replace(known, timing=measured)
     period_err_days = math.hypot(measured.period_err_days, joint.period_days - measured.period_days)
