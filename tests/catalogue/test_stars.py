@@ -29,7 +29,11 @@ def test_the_stars_other_rows_come_before_the_list_and_a_simulation_is_another_s
     history = str(tmp_path / "history")
     catalogued(tce(), out=tmp_path / "first", history=history)
     rows, _ = catalogued(tce(sector=2, **BARE), tce(sector=3, simulated=True, **BARE), known=known, history=history)
-    assert (rows["1001-1-S2"]["ra_deg"], rows["1001-1-S2"]["teff_k"], rows["1001-1-S3"]["ra_deg"]) == (84.29, 3800, None)
+    assert (rows["1001-1-S2"]["ra_deg"], rows["1001-1-S2"]["teff_k"], rows["1001-1-S3"]["ra_deg"]) == (
+        84.29,
+        3800,
+        None,
+    )
     assert rows["1001-1-S2"]["star_filled_from"].startswith("position: 1001-1-S1; tess_mag: 1001-1-S1; teff_k: toi_")
 
 

@@ -10,7 +10,6 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from tessvet.catalogue.columns import CATALOGUE
-from tessvet.catalogue.observing.selection import default_targets
 from tessvet.catalogue.timing import Schedules
 from tessvet.labels.rows import read_rows
 from tessvet.schema import FLAG, INTEGER, REAL, TEXT
@@ -82,14 +81,6 @@ def tapir_list(targets: pa.Table) -> bytes:
         if tce.ra_deg is not None and tce.dec_deg is not None and tce.period_days
     ]
     return "\n".join([TAPIR_HEADER, *lines, ""]).encode()
-
-
-def worth_observing(catalogue: pa.Table) -> pa.Table:
-    return default_targets(catalogue)
-
-
-def best_ephemerides(targets: pa.Table) -> pa.Table:
-    return targets
 
 
 def _tapir_line(tce: _Target, ra_deg: float, dec_deg: float, ephemeris: list[float]) -> str:

@@ -46,7 +46,7 @@ def with_stars_of_other_rows(catalogue: pa.Table, other_runs: pa.Table) -> pa.Ta
     donors: dict[str, _Donors] = defaultdict(dict)
     for group in GROUPS:
         values = _values(table, group)
-        known, listed = np.isfinite(values).all(axis=1).tolist(), values.tolist()
+        known, listed = np.isfinite(values.sum(axis=1)).tolist(), values.tolist()
         for index in order:
             row = rows[index]
             if known[index] and row.tic_id and f"{group}:" not in (row.star_filled_from or ""):

@@ -59,7 +59,7 @@ def with_tiers(catalogue: pa.Table) -> pa.Table:
 
 def is_unlisted(catalogue: pa.Table) -> BoolArray:
     """Whether each row was checked against the lists, and nothing in them explains it."""
-    unexplained = np.asarray(catalogue["known_explained_by"].is_null(), bool)
+    unexplained: BoolArray = np.asarray(catalogue["known_explained_by"].is_null(), bool)
     return unexplained & is_any(catalogue, "known_state", KnownState.NO_MATCH, KnownState.OTHER_SIGNAL)
 
 

@@ -37,7 +37,7 @@ def targets(
     """List targets with their next transit, or the transits that can be seen from a site."""
     from tessvet.stages.classify.targets import choose_targets, list_transits
 
-    if site is None and not (until is min_altitude is transits is None):
+    if site is None and (until, min_altitude, transits) != (None, None, None):
         raise UsageError("--until, --min-altitude and --transits need --site")
     if transits is not None and transits == out:
         raise UsageError("--out and --transits name the same file")

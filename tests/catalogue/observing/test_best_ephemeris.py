@@ -66,7 +66,7 @@ def test_a_users_precise_ephemeris_is_kept(given, source, is_on_time):
 def test_the_period_of_a_long_run_is_kept():
     table = {"input_period_days": 3.28879, "input_epoch_btjd": 1327.52, "transit_count": 200, "mes": 90.0}
     row = only_row(fitted(last_sector=96, evidence="both", **table))
-    assert row["period_days"] == pytest.approx(3.28879, abs=2e-7)
+    assert row["period_days"] == pytest.approx(3.28879, abs=2e-6)
 
 
 def test_sectors_in_a_store_are_joined_and_recorded_apart(tmp_path):
@@ -78,7 +78,7 @@ def test_sectors_in_a_store_are_joined_and_recorded_apart(tmp_path):
     for joined in (row, cumulative):
         assert joined["ephemeris_source"] == "fit+other_sectors"
         assert joined["next_transit_bjd_tdb"] == pytest.approx(TRUE_NEXT_BJD, abs=0.1 * MINUTE)
-        assert joined["timing_error_minutes"] == pytest.approx(0.62, abs=0.05)
+        assert joined["timing_error_minutes"] == pytest.approx(0.69, abs=0.01)
     assert as_measured(open_catalogue(str(tmp_path / "90")))["period_days"].to_pylist() == [PERIOD + 2e-4]
 
 

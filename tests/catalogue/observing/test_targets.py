@@ -38,7 +38,9 @@ def test_the_moon():
     # The Moon is full on 24 December at 01:28, some 93 degrees along the ecliptic, and new on the 9th.
     [full] = seen(first="2026-12-23", epoch_btjd=MIDNIGHT_BTJD + 2)
     [new] = seen(first="2026-12-08", epoch_btjd=MIDNIGHT_BTJD - 13)
-    assert (full["moon_illumination"] > 0.99, full["moon_separation_deg"] < 6, full["moon_altitude_deg"] > 55) == (True,) * 3
+    assert (full["moon_illumination"] > 0.99, full["moon_separation_deg"] < 6, full["moon_altitude_deg"] > 55) == (
+        True,
+    ) * 3
     assert (new["moon_illumination"] < 0.01, new["moon_altitude_deg"] < -55) == (True, True)
 
 
@@ -128,7 +130,16 @@ def test_an_object_is_one_target_on_its_own_star(folder):
 
 
 def test_the_command_lists_and_writes_the_transits(folder, tmp_path):
-    options = ["--site", "51.48,-0.0", "--date", "2026-12-20", "--until", "2026-12-21", "--transits", tmp_path / "t.csv"]
+    options = [
+        "--site",
+        "51.48,-0.0",
+        "--date",
+        "2026-12-20",
+        "--until",
+        "2026-12-21",
+        "--transits",
+        tmp_path / "t.csv",
+    ]
     result = CliRunner().invoke(app, ["targets", folder, *map(str, options)], catch_exceptions=False)
     with (tmp_path / "t.csv").open() as file:
         [row] = [row for row in csv.DictReader(file) if row["known_id"] == "TOI-101.01"]

@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -58,7 +59,7 @@ def test_transits_at_another_time_are_left_out():
 
 
 def test_a_lone_transit_renews_an_old_ephemeris():
-    lone = measured(700, period_err=math.inf, late_days=0.02)
+    lone = replace(measured(700, late_days=0.02), period_err_days=math.inf)
     joined = improved(Joined(lone), measured(0, name="candidates"), DURATION).timing
     assert joined.period_days == pytest.approx(PERIOD + 0.02 / 700, abs=1e-8)
     assert joined.period_err_days < 1e-6
