@@ -1,6 +1,9 @@
+import io
+
 import numpy as np
 import pytest
 from astropy import units
+from astropy.io import fits
 from astropy.time import Time
 from astropy.timeseries import TimeSeries
 from astropy.utils.masked import Masked
@@ -13,6 +16,7 @@ from tests.curves import (
     TIC_ID,
     csv_bytes,
     dip,
+    fits_bytes,
     light_curve_bytes,
     planet_curve,
     spoc_columns,
@@ -158,3 +162,84 @@ def test_a_light_curve_object_has_to_name_its_star():
     source = TimeSeries(time=Time(CURVE.time_btjd, format="jd"), data={"flux": CURVE.flux})
     with pytest.raises(InputError, match="set its targetid"):
         read_lightkurve_object(source, "light curve 1")
+
+
+def as_lightkurve_reads_it(flux, meta=(), zero_btjd=2_457_000, **columns):
+    time = Time(zero_btjd, CURVE.time_btjd, format="jd", scale="tdb")
+    meta = {"TICID": TIC_ID, "SECTOR": 1, "MISSION": "TESS", **dict(meta)}
+    return read_lightkurve_object(TimeSeries(time=time, data={"flux": flux, **columns}, meta=meta), "light curve 1")
+
+
+BAD = (np.arange(COUNT) < 100).astype(np.int16)
+PPM = units.def_unit("ppm", units.Unit(1e-6))
+
+
+@pytest.mark.parametrize(
+    ("flux", "source", "dropped", "others"),
+    [
+        (1e6 * CURVE.flux * PPM, "TASOC", 100, {"quality": 4 + BAD}),
+        (1e6 * CURVE.flux * PPM, "TASOC", 100, {"pixel_quality": 32 * BAD}),
+        (
+            (9 - 2.5 * np.log10(1 + CURVE.flux)) * units.mag,
+            "CDIPS",
+            0,
+            {"quality": ["G"] * COUNT, "zero_btjd": 2 * 2_457_000},
+        ),
+        ((1 + CURVE.flux) * units.one, "QLP", 100, {"quality": 4096 * BAD}),
+        ((1 + CURVE.flux) * units.electron / units.s, "eleanor", 100, {"quality": 2**17 * BAD.astype(int)}),
+        (100 * (1 + CURVE.flux) * units.percent, "user", 0, {"quality": 4096 * BAD}),
+    ],
+)
+def test_an_object_is_read_in_its_unit_and_by_its_makers_flags(flux, source, dropped, others):
+    curve = as_lightkurve_reads_it(flux, {"AUTHOR": source.upper()}, **others)
+    assert (curve.flux_source, curve.depth_is_known, curve.sectors) == (source, True, (1,))
+    np.testing.assert_allclose(curve.flux, CURVE.flux[dropped:], atol=1e-4)
+
+
+def test_crowding_is_corrected_in_sap_flux_alone():
+    pdc = LEVEL_E_PER_S * (1 + CURVE.flux)
+    columns = {"sap_flux": pdc + 1.5 * LEVEL_E_PER_S, "pdcsap_flux": pdc}
+    # Assigning to the flux leaves lightkurve's label as it was.
+    meta = {"CROWDSAP": 0.4, "FLUX_ORIGIN": "pdcsap_flux"}
+    table = {"TIME": CURVE.time_btjd, "SAP_FLUX": columns["sap_flux"]}
+    curves = [
+        as_lightkurve_reads_it(pdc, meta, **columns),
+        as_lightkurve_reads_it(columns["sap_flux"] / 7, meta, **columns),
+        read_fits_curve(fits_bytes({"TICID": TIC_ID}, (table, {"CROWDSAP": 0.4})), "x.fits"),
+    ]
+    assert [curve.flux_source for curve in curves] == ["PDC", "SAP", "SAP"]
+    assert [depth(curve) for curve in curves] == pytest.approx([depth(CURVE)] * 3, rel=1e-3)
+
+
+def test_a_tglc_file_and_its_object_give_the_aperture_flux():
+    flux = {"aperture_flux": 500 * (1 + CURVE.flux), "cal_psf_flux": 1 + 0.8 * CURVE.flux}
+    flags = {"TESS_flags": 32 * BAD, "TGLC_flags": BAD[::-1]}
+    keywords = {"ORIGIN": "UCSB/TGLC", "TICID": str(TIC_ID), "OBJECT": "Gaia DR3 1234567890123456789", "SECTOR": 1}
+    by_path = read_fits_curve(fits_bytes(keywords, ({"time": CURVE.time_btjd, **flux, **flags}, {})), "x.fits")
+    columns = {name.lower(): values for name, values in (flux | flags).items()}
+    for curve in (by_path, as_lightkurve_reads_it(flux["cal_psf_flux"], keywords, **columns)):
+        assert (curve.tic_id, curve.flux_source) == (TIC_ID, "TGLC")
+        np.testing.assert_allclose(curve.flux, CURVE.flux[100:-100], atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("keywords", "maker"),
+    [
+        ({"ORIGIN": "TASOC/Aarhus"}, "TASOC"),
+        ({"ORIGIN": "Bouma&team|CDIPS"}, "CDIPS"),
+        ({"PCORIGIN": "MAST"}, "eleanor"),
+    ],
+)
+def test_other_makers_files_are_named(keywords, maker):
+    with pytest.raises(InputError, match=f"is a light curve from {maker}.* lightkurve's objects of them work"):
+        read(**keywords)
+
+
+def test_a_fits_columns_unit_is_used():
+    columns = {"TIME": CURVE.time_btjd, "FLUX": 100 * CURVE.flux}
+    bare = fits_bytes({"TICID": TIC_ID, "TESSMAG": 9}, (columns, {}))
+    with fits.open(io.BytesIO(bare)) as file:
+        file[1].columns["FLUX"].unit = "%"
+        file.writeto(stream := io.BytesIO())
+    assert depth(read_fits_curve(stream.getvalue(), "x.fits")) == pytest.approx(depth(CURVE), rel=1e-3)
+    assert not read_fits_curve(bare, "x.fits").depth_is_known

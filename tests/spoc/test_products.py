@@ -7,10 +7,10 @@ def product_from(origin):
 
 
 def test_spoc_files_are_masked_as_mast_advises():
-    assert product_from("NASA/Ames").bad_quality_bits == 17087
+    assert product_from("NASA/Ames").bad_bits["QUALITY"] == 17087
     assert DOCUMENTED_BITS == 0xFFFF
 
 
 def test_any_bit_drops_a_qlp_cadence():
-    bad = product_from("MIT/QLP").bad_quality_bits
+    bad = product_from("MIT/QLP").bad_bits["QUALITY"]
     assert all(bad & int(bit) for bit in [*Quality, 2**29, 2**30])

@@ -1,5 +1,6 @@
 """`tessvet classify` and `tessvet preprocess`."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -44,16 +45,13 @@ def classify(
     bucket_endpoint: Annotated[str | None, typer.Option(envvar="TESSVET_BUCKET_ENDPOINT", hidden=True)] = None,
 ) -> None:
     """Score TCEs, and write a catalogue and a report."""
-    wanted = run or sector
-    if run and sector:
-        raise UsageError("give either --sector or --run")
-    if not wanted and (tables_only or not paths):
-        raise UsageError("--tables-only needs --sector or --run" if paths else "give files or folders, or --sector N")
-    from tessvet.archive.settings import ArchiveSettings
-    from tessvet.spoc.names import SearchRun
+    if not (paths or sector or run):
+        raise UsageError("give files or folders, or --sector N")
+    from tessvet.stages.classify.arguments import archive_settings, run_to_fetch
     from tessvet.stages.classify.steps import classify_with_summary
 
-    out = out or (f"catalogue-{SearchRun.parse(str(wanted))}" if wanted else "catalogue")
+    wanted = run_to_fetch(sector, run or None, tables_only=tables_only)
+    out = out or (f"catalogue-{wanted}" if wanted else "catalogue")
     catalogue, summary = classify_with_summary(
         paths or [],
         out=out,
@@ -61,8 +59,8 @@ def classify(
         known=known or (),
         model=model,
         store=store,
-        sector=wanted,
-        archive=ArchiveSettings(url=archive, bucket_endpoint=bucket_endpoint) if wanted else None,
+        run=wanted,
+        archive=replace(archive_settings(archive), bucket_endpoint=bucket_endpoint) if wanted else None,
         tables_only=tables_only,
         observing_date=date,
     )

@@ -33,6 +33,18 @@ class Star:
 
 
 STAR_FIELDS = tuple(entry.name for entry in fields(Star))
+# The open ranges in which a real star's values lie.
+STAR_RANGES = {
+    "ra_deg": (-1e-9, 360.0),
+    "dec_deg": (-90.0, 90.0),
+    "pm_ra_mas_yr": (-11_000.0, 11_000.0),
+    "pm_dec_mas_yr": (-11_000.0, 11_000.0),
+    "tess_mag": (-3.0, 25.0),
+    "teff_k": (1000.0, 3e5),
+    "star_radius_rsun": (1e-3, 3000.0),
+    "logg": (-0.9, 10.0),
+    "metallicity": (-6.0, 2.0),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,6 +92,9 @@ class LightCurve:
     def without(self, start_btjd: float, stop_btjd: float) -> "LightCurve":
         return self.where(lambda time_btjd: (time_btjd < start_btjd) | (time_btjd > stop_btjd))
 
+    def between(self, start_btjd: float, stop_btjd: float) -> "LightCurve":
+        return self.where(lambda time_btjd: (time_btjd >= start_btjd) & (time_btjd <= stop_btjd))
+
     def where(self, wanted: Callable[[FloatArray], BoolArray]) -> "LightCurve":
         """The flux and centroids at the times for which `wanted` is true."""
         keep, centroids = wanted(self.time_btjd), self.centroids
@@ -104,6 +119,18 @@ class LightCurve:
         return replace(self, time_btjd=time_btjd, flux=flux, centroids=centroids, cadence_days=cadence_days)
 
 
+def typical(values: FloatArray) -> float:
+    """The median of a few hundred evenly spaced values: close enough for a zero point that detrending replaces."""
+    sample = np.sort(values[:: len(values) // 500 + 1])
+    return float(sample[len(sample) // 2])
+
+
+def point_noise(flux: FloatArray) -> float:
+    """The noise of one cadence, from the steps between neighbours, which slow variability leaves alone."""
+    stride = len(flux) // 500 + 1
+    return 1.4826 * typical(np.abs(flux[1::stride] - flux[:-1:stride])) / math.sqrt(2)
+
+
 def stitch(curves: Sequence[LightCurve]) -> LightCurve:
     """Join several curves of a star. Where they overlap in time, the best one alone counts."""
     if len(curves) == 1:
@@ -121,7 +148,7 @@ def stitch(curves: Sequence[LightCurve]) -> LightCurve:
     star = Star()
     for curve in ranked:
         star = star.filled_from(curve.star)
-    parts.sort(key=lambda part: part.time_btjd[0])
+    parts = _on_one_scale(sorted(parts, key=lambda part: part.time_btjd[0]))
     time_btjd = np.concatenate([part.time_btjd for part in parts])
     order = np.argsort(time_btjd, kind="stable")
     dumps = [part.dumps_btjd for part in parts if part.dumps_btjd is not None]
@@ -138,6 +165,23 @@ def stitch(curves: Sequence[LightCurve]) -> LightCurve:
         depth_is_known=all(part.depth_is_known for part in parts),
         flux_source=" ".join(dict.fromkeys(source for part in parts for source in part.flux_source.split())),
     )
+
+
+def _on_one_scale(parts: list[LightCurve]) -> list[LightCurve]:
+    """Scale the parts with no known depth to the noise of those that have one, so that their dips are alike."""
+    known = [part for part in parts if part.depth_is_known and part.flux.size > 1]
+    if len(known) in (0, len(parts)):
+        return parts
+
+    def daily_noise(part: LightCurve) -> float:
+        return point_noise(part.flux) * math.sqrt(part.cadence_days) if part.flux.size > 1 else 0.0
+
+    wanted = float(np.median([daily_noise(part) for part in known]))
+    noises = [0.0 if part.depth_is_known else daily_noise(part) for part in parts]
+    return [
+        replace(part, flux=part.flux * (wanted / noise)) if noise and wanted else part
+        for part, noise in zip(parts, noises, strict=True)
+    ]
 
 
 def _preference(curve: LightCurve) -> tuple[object, ...]:

@@ -67,6 +67,13 @@ class BinaryTable:
         with np.errstate(invalid="ignore"):  # SPOC's gaps hold signalling NaNs
             return self.columns[name].astype(np.float64)
 
+    def unit(self, name: str) -> str:
+        """A column's unit as the header spells it; empty if it has none."""
+        numbers = range(1, (self.header.integer("TFIELDS") or 0) + 1)
+        return next(
+            (self.header.text(f"TUNIT{n}") for n in numbers if self.header.text(f"TTYPE{n}").upper() == name), ""
+        )
+
     def copy_of(self, *names: str) -> "BinaryTable":
         """A table with copies of some of the columns, which no longer refers to the file's bytes."""
         return replace(self, columns={name: self.columns[name].copy() for name in names if name in self.columns})

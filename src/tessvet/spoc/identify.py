@@ -10,6 +10,7 @@ from tessvet.errors import InputError
 from tessvet.spoc import candidates, known_lists, lightcurve, tce_table
 from tessvet.spoc.fits import SIGNATURE, read_primary_header
 from tessvet.spoc.names import FileKind, parse_product_name, tic_in_name
+from tessvet.spoc.products import SPOC, product_of
 from tessvet.spoc.text_table import TIC_NAMES, has_header
 from tessvet.spoc.truth import TRUTH_NAME
 
@@ -27,7 +28,7 @@ _FOREIGN = {
 
 @dataclass(frozen=True, slots=True)
 class Identity:
-    """What a file is, and of which star. For the kind `other`, `note` says what it is instead of data."""
+    """What a file is, and of which star. For the kinds `other` and `unreadable`, `note` says what it is instead."""
 
     kind: FileKind
     tic_id: int | None = None
@@ -56,7 +57,10 @@ def identify_by_content(head: bytes, name: str) -> Identity:
         header = read_primary_header(head, name)
         if "TargetPixel" in header.text("CREATOR") or "astrocut" in header.text("CREATOR"):
             raise InputError(name, lightcurve.IS_PIXEL_FILE)
-        if len(head) == HEAD_BYTES and b"XTENSION= 'BINTABLE" not in head:
+        if cause := lightcurve.why_not_read(header):
+            return Identity(FileKind.UNREADABLE, lightcurve.tic_of(header, name), cause)
+        # TGLC's files, and others, may keep an image ahead of their table.
+        if product_of(header) == SPOC and len(head) == HEAD_BYTES and b"XTENSION= 'BINTABLE" not in head:
             raise InputError(name, "is a FITS image, not a light curve")
         return Identity(
             FileKind.DV_SERIES if header.text("NUMTCES") else FileKind.LIGHT_CURVE, lightcurve.tic_of(header, name)

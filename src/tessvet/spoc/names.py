@@ -54,11 +54,6 @@ class SearchRun:
         """Its scheduled length: 25 to 29 days a sector, but 55 and 57 for sectors 97 and 98."""
         return self.end_btjd - self.start_btjd
 
-    @property
-    def longest_days(self) -> int:
-        """An upper limit on the span of its data, short of one more sector. From 97 on, some are twice as long."""
-        return sum(35 if sector < 97 else 65 for sector in range(self.first_sector, self.last_sector + 1))
-
     @classmethod
     def parse(cls, text: str) -> "SearchRun":
         """Parse `s0014-s0026`, `14-26`, `s0014` or `14`."""

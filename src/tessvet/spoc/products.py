@@ -1,6 +1,6 @@
 """The table of FITS light-curve products, and the mission's quality bits. A new product is a row in `PRODUCTS`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import IntFlag
 
@@ -46,39 +46,63 @@ SPOC_BAD_BITS = int(
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class LightCurveProduct:
-    """One kind of FITS light curve.
+    """One kind of light curve.
 
-    `recognises` takes the primary header. Of `flux_columns`, the first that the file has is read. A cadence with any
-    of `bad_quality_bits` is dropped.
+    `recognises` takes the primary header. Of `flux_columns`, the first that a file has is read; with none, only
+    lightkurve's objects of the product are. `bad_bits` has, for each column of flags, those that drop a cadence.
+    `passed_over_default` is a column that lightkurve takes by default, though the file has a better one.
     """
 
     name: str
     recognises: Callable[[Header], bool]
-    time_column: str = "TIME"
-    flux_columns: tuple[str, ...]
-    quality_column: str = "QUALITY"
-    bad_quality_bits: int
+    flux_columns: tuple[str, ...] = ()
+    bad_bits: Mapping[str, int]
+    passed_over_default: str | None = None
 
 
 # lightkurve's exports put the flux that the user chose in FLUX, beside the product's own columns.
 _SPOC_FLUX_COLUMNS = ("FLUX", "PDCSAP_FLUX", "SAP_FLUX")
+# SPOC's and TESS-SPOC's files, lightkurve's exports and CSV.
+SPOC = LightCurveProduct(
+    name="SPOC", recognises=lambda _: True, flux_columns=_SPOC_FLUX_COLUMNS, bad_bits={"QUALITY": SPOC_BAD_BITS}
+)
 # The first row that recognises a file reads it.
 PRODUCTS = (
     LightCurveProduct(
         name="QLP",
-        recognises=lambda primary: "QLP" in primary.text("ORIGIN"),
+        recognises=lambda primary: "QLP" in _maker(primary),
         flux_columns=_SPOC_FLUX_COLUMNS,
-        bad_quality_bits=EVERY_BIT,  # QLP's own bits all mean "do not use"
+        bad_bits={"QUALITY": EVERY_BIT},  # QLP's own bits all mean "do not use"
     ),
     LightCurveProduct(
-        name="SPOC, TESS-SPOC or a lightkurve export",
-        recognises=lambda _: True,
-        flux_columns=_SPOC_FLUX_COLUMNS,
-        bad_quality_bits=SPOC_BAD_BITS,
+        name="TGLC",
+        recognises=lambda primary: "TGLC" in _maker(primary),
+        # The calibrated columns were flattened with the transits in, and the PSF fit gave shallower transits.
+        flux_columns=("APERTURE_FLUX", "CAL_APER_FLUX", "PSF_FLUX", "CAL_PSF_FLUX"),
+        bad_bits={"TESS_FLAGS": SPOC_BAD_BITS, "QUALITY": SPOC_BAD_BITS, "TGLC_FLAGS": EVERY_BIT},
+        passed_over_default="CAL_PSF_FLUX",
     ),
+    LightCurveProduct(
+        name="TASOC",
+        recognises=lambda primary: "TASOC" in _maker(primary),
+        # Of its own bits, the first two mark bad data. The third marks clipped points, which may be a transit.
+        bad_bits={"PIXEL_QUALITY": SPOC_BAD_BITS, "QUALITY": 1 | 2},
+    ),
+    # Its flags are letters, and lightkurve drops every cadence that has a bad one.
+    LightCurveProduct(name="CDIPS", recognises=lambda primary: "CDIPS" in _maker(primary), bad_bits={}),
+    LightCurveProduct(
+        name="eleanor",
+        recognises=lambda primary: "ELEANOR" in _maker(primary) or bool(primary.text("PCORIGIN")),
+        bad_bits={"QUALITY": SPOC_BAD_BITS},
+    ),
+    SPOC,
 )
 
 
 def product_of(primary: Header) -> LightCurveProduct:
     """The product that a file with this primary header is read as."""
     return next(product for product in PRODUCTS if product.recognises(primary))
+
+
+def _maker(primary: Header) -> str:
+    return f"{primary.text('ORIGIN')} {primary.text('AUTHOR')}".upper()

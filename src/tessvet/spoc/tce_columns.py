@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from tessvet.core.arrays import BoolArray, FloatArray
 from tessvet.spoc.candidates import Candidates
 from tessvet.spoc.names import tce_id
+from tessvet.spoc.tce_losses import lacks_essentials
 from tessvet.spoc.tce_table import TceTable
 
 # Each column's values, with NaN or None for what is missing.
@@ -50,6 +51,8 @@ DIAGNOSTIC_NAMES = {
 
 def has_diagnostics(table: TceTable) -> bool:
     """Whether a table has DV's diagnostics, which the table model needs. A simulation's has only ephemerides."""
+    if lacks_essentials(table.lost):
+        return False
     return bool(np.isfinite(table.columns["tce_ws_maxmesd"]).any() or np.isfinite(table.columns["tce_chisq2"]).any())
 
 
@@ -96,17 +99,26 @@ def candidate_columns(candidates: Candidates, name: str) -> Columns:
     """The catalogue columns of candidates. A star's candidates are numbered in the order of the file."""
     seen: Counter[object] = Counter()
     numbers, ids = [], []
-    for tic_id, run in zip(candidates.tic_ids.tolist(), candidates.runs, strict=True):
+    for tic_id, run, line in zip(candidates.tic_ids.tolist(), candidates.runs, candidates.line_numbers, strict=True):
         seen[tic_id, run] += 1
-        numbers.append(seen[tic_id, run])
-        ids.append(tce_id(tic_id, numbers[-1], run))
+        numbers.append(seen[tic_id, run] if tic_id else None)
+        ids.append(tce_id(tic_id, seen[tic_id, run], run) if tic_id else f"file:{name}:{line}")
+    faults = [candidates.faults.get(row) for row in range(len(ids))]
+    errors = {"period_err_days": candidates.period_err_days, "epoch_err_days": candidates.epoch_err_days}
     return {
         "tce_id": ids,
-        "tic_id": candidates.tic_ids,
+        "tic_id": [tic_id or None for tic_id in candidates.tic_ids.tolist()],
         "tce_number": numbers,
+        "candidate_name": [text or None for text in candidates.names],
         "first_sector": [run and run.first_sector for run in candidates.runs],
         "last_sector": [run and run.last_sector for run in candidates.runs],
+        "status": [fault and fault.status for fault in faults],
+        "reason": [fault and fault.reason for fault in faults],
         **{column: getattr(candidates, column) for column in EPHEMERIS_NAMES},
+        **errors,
+        **{f"input_{column}": values for column, values in errors.items()},
+        **candidates.stars,
+        "star_source": ["candidates" if radius > 0 else None for radius in candidates.stars["star_radius_rsun"]],
         **_given(candidates.period_days, candidates.epoch_btjd, "candidates", name),
     }
 

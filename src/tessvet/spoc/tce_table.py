@@ -12,6 +12,7 @@ from tessvet.core.ephemeris import as_btjd
 from tessvet.core.limits import MAX_COUNT, MAX_VALUE
 from tessvet.errors import InputError
 from tessvet.spoc.names import SearchRun, parse_product_name, run_in_name
+from tessvet.spoc.tce_losses import lost_columns
 from tessvet.spoc.text_table import TIC_NAMES, TextTable, read_text_table
 
 # Current name, and the name in the 29-column layout of 2018 and 2019.
@@ -74,6 +75,7 @@ class TceTable:
     `columns` holds float64 arrays under MAST's current names. What a layout lacks, and what the table marks as not
     measured, is NaN. `tce_full_conv` and `tcet_full_conv` are 1 or 0. `<stellar column>_assumed` is 1 where DV fell
     back on the Sun's value. `has_mast_preamble` says that the `#` lines above the header are MAST's.
+    `lost` names the table model's columns that this copy no longer has; they are NaN.
     """
 
     name: str
@@ -83,6 +85,7 @@ class TceTable:
     tic_ids: IntArray
     tce_numbers: IntArray
     columns: dict[str, FloatArray]
+    lost: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.tic_ids)
@@ -98,6 +101,9 @@ def read_tce_table(data: bytes, name: str) -> TceTable:
         raise table.error(row, f"the TCE number is {cell!r}, not a whole number from 1")
     for column in ("tce_full_conv", "tcet_full_conv"):
         columns[column] = _truth_values(table, column)
+    tic_ids = table.tic_ids()
+    lost = _lost(table, columns, len(np.unique(tic_ids)))
+    columns |= {column: np.full(len(table), np.nan) for column in lost}
     for column, solar_value in _STELLAR.items():
         sources = table.texts(f"{column}_prov")
         stated = np.array([source.lower().startswith("solar") if source else np.nan for source in sources], float)
@@ -108,10 +114,17 @@ def read_tce_table(data: bytes, name: str) -> TceTable:
         columns["tce_full_conv"] = (table.numbers("orbitalPeriodDays_err") != -1).astype(float)
     columns = numeric_columns(columns, len(table))
     created = re.search(r"Created Date\s*=\s*([\d-]+)", table.preamble, re.IGNORECASE)
-    tic_ids = table.tic_ids()
-    return TceTable(
-        name, _search_run(table), created[1] if created else "", bool(created), tic_ids, numbers.astype(int), columns
-    )
+    date = created[1] if created else ""
+    return TceTable(name, _search_run(table), date, bool(created), tic_ids, numbers.astype(int), columns, lost)
+
+
+def _lost(table: TextTable, columns: Mapping[str, FloatArray], star_count: int) -> tuple[str, ...]:
+    """What a copy of one of MAST's tables has lost. A list of ephemerides, such as a simulation's, never had more."""
+    if not table.find("lastUpdate", "tce_period_err", "tce_ws_maxmesd", "ws_mesphase", "tce_chisq2", "chiSquare2"):
+        return ()
+    present = [name for name in columns if table.find(name, _OLD_NAMES.get(name, name))]
+    of_layout = _OLD_NAMES if table.find(_OLD_NAMES["tce_period"]) else columns
+    return tuple(lost_columns(columns, of_layout=of_layout, present=present, star_count=star_count))
 
 
 def numeric_columns(raw: Mapping[str, FloatArray], count: int) -> dict[str, FloatArray]:
@@ -135,7 +148,8 @@ def _blank_sentinels(columns: dict[str, FloatArray]) -> None:
     counts = columns["tce_num_transits"]
     counts[(counts < 0) | (counts > MAX_COUNT)] = np.nan
     for column in [*_OFFSETS, "tce_albedo", "tce_ptemp"]:
-        unmeasured = columns[f"{column}_err"] == -1
+        # DV's least error of an offset is 2.5 arcsec, so an error of 0 was never measured either.
+        unmeasured = np.isin(columns[f"{column}_err"], (-1, 0) if column in _OFFSETS else -1)
         columns[f"{column}_err"][unmeasured] = np.nan
         columns[column][unmeasured & (columns[column] == 0)] = np.nan
     # A secondary search that did not run has a scatter of -1, one that found nothing has a MES of 0. Either way the

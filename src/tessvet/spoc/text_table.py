@@ -1,43 +1,43 @@
-"""Text tables as people save them: any common separator, decimal commas, a title above the header, stray rows."""
+"""Tables as people save them, as cells that are asked for by column. No row is ever passed over in silence."""
 
-import csv
-import io
-import math
-import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from itertools import chain, islice
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain
 
 import numpy as np
+import pyarrow as pa
 
 from tessvet.core.arrays import FloatArray, IntArray
 from tessvet.core.limits import MAX_TABLE_CELLS, MAX_TABLE_ROWS
 from tessvet.errors import InputError
+from tessvet.spoc.cells import CellError, decimal_marks, plain, read_number, read_tic_id
+from tessvet.spoc.table_formats import delimited
+from tessvet.spoc.table_formats.delimited import HeaderLine, Needs
+from tessvet.spoc.table_formats.typed import PARQUET_SIGNATURE, read_typed_table, typed_column_names
 
 TIC_NAMES = ("tic_id", "tic", "tid", "tess_id", "tic_number", "target_id", "target")
-HEADER_SEARCH_LINES = 300
-_SEPARATORS = ",;\t| "
-_BLANKS = frozenset({"", "nan", "na", "n/a", "#n/a", "null", "none", "-", "--"})
-_TIC = re.compile(r"(?:TIC)?[\s_-]*0*(\d{1,12})(?:[.,]0+)?", re.IGNORECASE)
-_GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(?:\{mark}\d{{3}})+") for mark in ",."}
-_DECIMAL = {mark: re.compile(rf"[-+]?[\d,.]*\{mark}\d+(?:[eE][-+]?\d+)?") for mark in ",."}
-
-
-def plain(name: str) -> str:
-    """A column name without the case, spaces and punctuation that vary between copies of a table."""
-    return re.sub(r"[^a-z0-9]", "", name.lower())
+_NOT_UTF_8 = "is not UTF-8 text; save it as CSV (UTF-8)"
+# About this many cells are looked at to tell which decimal mark a table uses.
+_WITNESS_CELLS = 4000
 
 
 @dataclass(frozen=True, slots=True)
 class TextTable:
-    """The cells of a table. Columns are asked for by any of their names; the first that is present wins."""
+    """The cells of a table. Columns are asked for by any of their names; the first that is present wins.
+
+    A bad cell raises InputError, unless the table has `faults`: then its row's first fault is kept there, by row.
+    `units` are those that a format such as ECSV states. Such a table counts its rows, and others their lines.
+    """
 
     name: str
     preamble: str
-    columns: dict[str, Sequence[str]]
+    columns: Mapping[str, Sequence[str] | FloatArray]
     repeated_names: frozenset[str]
-    line_numbers: list[int]
+    line_numbers: Sequence[int]
     decimal_marks: str
+    units: Mapping[str, str] = field(default_factory=dict)
+    counted_in: str = "line"
+    faults: dict[int, str] | None = None
 
     def __len__(self) -> int:
         return len(self.line_numbers)
@@ -46,39 +46,55 @@ class TextTable:
         """The first of the names that the table has."""
         return next((name for name in names if plain(name) in self.columns), None)
 
+    def place(self, row: int | np.integer) -> str:
+        """Where the user finds a row, such as `line 4`."""
+        return f"{self.counted_in} {self.line_numbers[int(row)]}"
+
     def error(self, row: int | np.integer, cause: str) -> InputError:
-        return InputError(self.name, f"line {self.line_numbers[row]}: {cause}")
+        return InputError(self.name, f"{self.place(row)}: {cause}")
+
+    def reject(self, row: int | np.integer, cause: str) -> None:
+        """Note a row's fault, or raise it if the table keeps none."""
+        if self.faults is None:
+            raise self.error(row, cause)
+        self.faults.setdefault(int(row), f"{self.place(row)}: {cause}")
 
     def texts(self, *names: str) -> list[str]:
         """A column's cells without surrounding spaces; empty strings if there is no such column."""
-        return [cell.strip() for cell in self._cells(names)]
+        return [str(cell).strip() for cell in self._cells(names)]
 
     def numbers(self, *names: str) -> FloatArray:
         """A column as float64, with NaN for blank cells and throughout if there is no such column."""
         if self.find(*names) is None:
             return np.full(len(self), np.nan)
         cells = self._cells(names)
+        if isinstance(cells, np.ndarray):
+            return cells
         if "," not in self.decimal_marks:
             try:
                 return np.array([cell or "nan" for cell in cells], dtype=np.float64)
             except ValueError:
                 pass  # the slow path below reads the other spellings, or names the cell
-        marks = _decimal_marks(cells) or self.decimal_marks  # the column's own cells are the better witness
-        return np.array([self._number(row, cell, marks, names) for row, cell in enumerate(cells)], dtype=np.float64)
+        marks = decimal_marks(cells) or self.decimal_marks  # the column's own cells are the better witness
+        values = np.full(len(self), np.nan)
+        for row, cell in enumerate(cells):
+            try:
+                values[row] = read_number(cell, marks)
+            except CellError as error:
+                self.reject(row, f"{self.find(*names)} is {cell.strip()!r}, which {error}")
+        return values
 
     def tic_ids(self, *names: str) -> IntArray:
-        """TIC numbers, written as `123`, `TIC 123`, `123.0` or with thousands marks."""
-        numbers = []
+        """A column of TIC numbers. A faulty one that is kept in `faults` is 0."""
+        numbers = np.zeros(len(self), np.int64)
         for row, cell in enumerate(self.texts(*(names or TIC_NAMES))):
-            grouped = re.fullmatch(r"[1-9]\d{0,2}(?:[,.\s']\d{3})+", cell)
-            match = _TIC.fullmatch(re.sub(r"\D", "", cell) if grouped else cell.lstrip("'"))
-            if not match or not int(match[1]):
-                rounded = "; a spreadsheet has rounded it" if re.search(r"\de\+?\d", cell, re.IGNORECASE) else ""
-                raise self.error(row, f"{cell!r} is not a TIC number{rounded}")
-            numbers.append(int(match[1]))
-        return np.array(numbers, dtype=np.int64)
+            try:
+                numbers[row] = read_tic_id(cell)
+            except CellError as error:
+                self.reject(row, f"{cell!r} {error}")
+        return numbers
 
-    def _cells(self, names: Sequence[str]) -> Sequence[str]:
+    def _cells(self, names: Sequence[str]) -> Sequence[str] | FloatArray:
         name = self.find(*names)
         if name is None:
             return [""] * len(self)
@@ -86,111 +102,124 @@ class TextTable:
             raise InputError(self.name, f"two columns are called {name}; remove one")
         return self.columns[plain(name)]
 
-    def _number(self, row: int, cell: str, decimal_marks: str, names: Sequence[str]) -> float:
-        text = re.sub(r"(?<=\d)[\s'](?=\d{3}(?!\d))", "", cell.strip()).replace("\N{MINUS SIGN}", "-")
-        if text.lower() in _BLANKS:
-            return math.nan
-        last_mark = max(",.", key=text.rfind)
-        if _GROUPED[last_mark].fullmatch(text):
-            if text.count(last_mark) > 1 or decimal_marks == ",.".replace(last_mark, ""):
-                text = text.replace(last_mark, "")
-            elif last_mark == "," and decimal_marks != ",":
-                raise self.error(row, f"{cell!r} may have a decimal comma or a thousands mark; write it without one")
-        elif "," in text and "." in text:
-            thousands_mark = ",.".replace(last_mark, "")
-            if _GROUPED[thousands_mark].fullmatch(text.rpartition(last_mark)[0]):
-                text = text.replace(thousands_mark, "")
-        try:
-            return float(text.replace(",", "."))
-        except ValueError:
-            raise self.error(row, f"{self.find(*names)} is {cell.strip()!r}, which is not a number") from None
 
-
-def has_header(data: bytes, needs: Sequence[Sequence[str]]) -> bool:
+def has_header(head: bytes, needs: Needs) -> bool:
     """Whether `read_text_table` would find its header in these first bytes of a file."""
-    return _find_header(_lines(data), needs) is not None
+    names = typed_column_names(head)
+    return bool(delimited.find_header(head, needs) if names is None else delimited.places_of(names, needs))
 
 
-def read_text_table(data: bytes, name: str, needs: Sequence[Sequence[str]], *, short_rows: bool = True) -> TextTable:
-    """Read the table whose header is the first line that has one name from each group in `needs`.
+def read_text_table(
+    data: bytes,
+    name: str,
+    needs: Needs,
+    *,
+    short_rows: bool = True,
+    keep_faults: bool = False,
+    only_numbers: Sequence[str] = (),
+) -> TextTable:
+    """Read a table whose header has one name from each group in `needs`.
 
-    With `short_rows` false, a row with fewer cells than the header counts as a file that was cut off.
+    With `short_rows` false, a row with fewer cells than the header counts as a file that was cut off. `only_numbers`
+    names all the columns that will be asked for, as numbers, which lets Arrow parse a plain file.
     """
-    lines = _lines(data)
-    found = _find_header(lines, needs)
-    if found is None:
-        raise InputError(name, _why_no_header(data, needs))
-    preamble, separator, header = found
-    rows, line_numbers = [], []
-    width = len(header)
-    max_rows = min(MAX_TABLE_ROWS, MAX_TABLE_CELLS // width)
-    if max(data.count(b"\n"), data.count(b"\r")) > max_rows + HEADER_SEARCH_LINES:
-        raise InputError(name, f"has more than {max_rows:,} rows, the limit for a table of {width} columns")
-    if separator != " " and data.count(separator.encode()) > MAX_TABLE_CELLS:
+    if not data.startswith(PARQUET_SIGNATURE):
+        _require_utf_8(data, name)
+        _require_few_lines(data, name, 1)
+    faults: dict[int, str] | None = {} if keep_faults else None
+    if (typed := read_typed_table(data, name)) is not None:
+        return replace(_of_typed(typed, name, needs), faults=faults)
+    if (header := delimited.find_header(data, needs)) is None:
+        missing = [group for group in needs if not has_header(data[:65536], [group])]
+        raise InputError(name, _no_header(missing or needs) if data.strip() else "is empty")
+    body = data[header.end_offset :]
+    _require_few_lines(body, name, len(header.names))
+    if (
+        len(body) > MAX_TABLE_CELLS
+        and header.separator != " "
+        and body.count(header.separator.encode()) > MAX_TABLE_CELLS
+    ):
         raise InputError(name, f"has more than {MAX_TABLE_CELLS:,} cells, the limit for a table")
-    source = (line.strip() for line in lines) if separator == " " else lines
-    reader = csv.reader(source, delimiter=separator, skipinitialspace=True)
-    try:
-        for row in reader:
-            if not row or row[0].startswith("#") or row == header or not (row[0].strip() or "".join(row).strip()):
+    if only_numbers and (numbers := delimited.read_plain_numbers(body, header, only_numbers)):
+        first_line, count = len(header.preamble) + 2, len(next(iter(numbers.values())))
+        return TextTable(
+            name, "".join(header.preamble), numbers, frozenset(), range(first_line, first_line + count), "."
+        )
+    return _of_lines(body.decode(), header, name, needs, short_rows, faults)
+
+
+def _of_lines(
+    body: str, header: HeaderLine, name: str, needs: Needs, short_rows: bool, faults: dict[int, str] | None
+) -> TextTable:
+    rows: list[list[str]] = []
+    line_numbers: list[int] = []
+    # Holds the rows' places while they are gathered.
+    table = TextTable(name, "".join(header.preamble), {}, frozenset(), line_numbers, "", faults=faults)
+    width, keys = len(header.names), [plain(column) for column in header.names]
+    for line_number, cells in delimited.split_rows(body, header):
+        cause = ""
+        if isinstance(cells, str):
+            cause, cells = cells, [""] * width
+        elif not cells or not (cells[0].strip() or "".join(cells).strip()):
+            continue
+        elif cells[0].startswith("#"):
+            if delimited.is_comment(cells, header, commented_rows=faults is not None):
                 continue
-            line_number = len(preamble) + 1 + reader.line_num
-            if len(row) != width:
-                if "".join(row[width:]).strip() or (len(row) < width and not short_rows):
-                    raise InputError(name, f"line {line_number}: has {len(row)} cells, and the header {width}")
-                row = (row + [""] * width)[:width]
-            rows.append(row)
-            line_numbers.append(line_number)
-    except csv.Error as error:
-        raise InputError(name, f"line {len(preamble) + 1 + reader.line_num}: {error}") from None
-    columns: dict[str, Sequence[str]] = {}
-    repeated = set()
-    for key, cells in zip(map(plain, header), zip(*rows, strict=True) if rows else [()] * width, strict=True):
-        if columns.setdefault(key, cells) != cells:
-            repeated.add(key)
-    marks = _decimal_marks(chain.from_iterable(rows[:: max(1, len(rows) * width // 4000)]))
-    if marks == ",." and separator == ",":  # "1,27" beside numbers with points is a list of sectors
-        marks = "."
-    return TextTable(name, "".join(preamble), columns, frozenset(repeated), line_numbers, marks)
-
-
-def _lines(data: bytes) -> io.TextIOWrapper:
-    return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig", errors="replace", newline="")
-
-
-def _find_header(lines: Iterable[str], needs: Sequence[Sequence[str]]) -> tuple[list[str], str, list[str]] | None:
-    """Consume lines up to the header, and return those above it, its separator and its cells."""
-    groups = [{plain(name) for name in group} for group in needs]
-    preamble: list[str] = []
-    for line in islice(lines, HEADER_SEARCH_LINES):
-        if len(line) < csv.field_size_limit() and "\0" not in line:
-            for separator in _SEPARATORS:
-                cells = next(
-                    csv.reader([line.lstrip("# ").rstrip(" \r\n")], delimiter=separator, skipinitialspace=True)
+        elif cells[0].lstrip("\ufeff# ")[:1].isalpha() and not any(cell.strip()[:1].isdigit() for cell in cells):
+            if [plain(cell) for cell in cells] == keys:
+                continue  # two tables pasted together
+            if delimited.places_of(cells, needs):
+                raise InputError(
+                    name, f"line {line_number}: is a second header with other columns; split the file there"
                 )
-                # A title is words between spaces too, so a header of that kind must start with a needed name.
-                if separator == " " and cells and not any(plain(cells[0]) in group for group in groups):
-                    continue
-                if all(group.intersection(map(plain, cells)) for group in groups):
-                    return preamble, separator, cells
-        preamble.append(line)
-    return None
+        line_numbers.append(line_number)
+        if len(cells) != width:
+            if "".join(cells[width:]).strip() or (len(cells) < width and not short_rows):
+                cause = f"has {len(cells)} cells, and the header {width}"
+            cells = (cells + [""] * width)[:width]
+        if cause:
+            table.reject(len(rows), cause)
+        rows.append(cells)
+    columns, repeated = _by_name(keys, list(zip(*rows, strict=True)) if rows else [()] * width)
+    witnesses = rows[:: max(1, len(rows) * width // _WITNESS_CELLS)]
+    marks = decimal_marks(chain.from_iterable(witnesses))
+    if marks == ",." and header.separator == ",":  # "1,27" beside numbers with points is a list of sectors
+        marks = marks if "," in decimal_marks(row[at] for row in witnesses for at in header.needed_places) else "."
+    return replace(table, columns=columns, repeated_names=repeated, decimal_marks=marks)
 
 
-def _decimal_marks(cells: Iterable[str]) -> str:
-    """Which of "," and "." the cells show to be decimal marks. `1,234` and `1.234` show nothing."""
-    texts = [cell.strip() for cell in cells]
-    return "".join(
-        mark
-        for mark in ",."
-        if any(mark in text and _DECIMAL[mark].fullmatch(text) and not _GROUPED[mark].fullmatch(text) for text in texts)
-    )
+def _of_typed(table: pa.Table, name: str, needs: Needs) -> TextTable:
+    if missing := [group for group in needs if not delimited.places_of(table.column_names, [group])]:
+        raise InputError(name, _no_header(missing))
+    keys = [plain(column) for column in table.column_names]
+    cells = [["" if value is None else str(value) for value in column.to_pylist()] for column in table.columns]
+    columns, repeated = _by_name(keys, cells)
+    units = {key: (f.metadata or {}).get(b"unit", b"").decode() for key, f in zip(keys, table.schema, strict=True)}
+    return TextTable(name, "", columns, repeated, range(1, len(table) + 1), ".", units, "row")
 
 
-def _why_no_header(data: bytes, needs: Sequence[Sequence[str]]) -> str:
-    if not data.strip():
-        return "is empty"
+def _by_name(keys: Sequence[str], cells: Sequence[Sequence[str]]) -> tuple[dict[str, Sequence[str]], frozenset[str]]:
+    """The columns by name, and the names that two different columns have."""
+    columns: dict[str, Sequence[str]] = {}
+    repeated = {key for key, column in zip(keys, cells, strict=True) if columns.setdefault(key, column) != column}
+    return columns, frozenset(repeated)
+
+
+def _require_utf_8(data: bytes, name: str) -> None:
     if b"\0" in data[:4096]:
-        return "is not UTF-8 text; save it as CSV (UTF-8)"
-    missing = [group for group in needs if not has_header(data[:65536], [group])] or needs
+        raise InputError(name, _NOT_UTF_8)
+    try:
+        data.decode()
+    except UnicodeDecodeError as error:
+        raise InputError(name, f"line {len(data[: error.start + 1].splitlines())}: {_NOT_UTF_8}") from None
+
+
+def _require_few_lines(data: bytes, name: str, width: int) -> None:
+    max_rows = min(MAX_TABLE_ROWS, MAX_TABLE_CELLS // width)
+    if len(data) > max_rows and max(data.count(b"\n"), data.count(b"\r")) > max_rows + delimited.HEADER_SEARCH_LINES:
+        of_width = f" of {width} columns" if max_rows < MAX_TABLE_ROWS else ""
+        raise InputError(name, f"has more than {max_rows:,} rows, the limit for a table{of_width}")
+
+
+def _no_header(missing: Needs) -> str:
     return "has no header line with " + " and ".join(f"a column called {' or '.join(group[:3])}" for group in missing)

@@ -255,7 +255,7 @@ BAD_FILES = {
     "x.fits.xz": (lzma.compress(b"SIMPLE"), "is xz-compressed"),
     "book.csv": (b"PK\x03\x04", "is a zip archive or a spreadsheet"),
     "wide.csv": ("time,flux\n1,2".encode("utf-16"), "is neither FITS nor UTF-8"),
-    "magnitudes.csv": (b"time,mag\n1,2", "is not a light curve (no time and flux"),
+    "velocities.csv": (b"time,rv\n1,2", "is not a light curve (no time and flux"),
     "nameless.csv": (b"time,flux\n1,2", "does not say which star"),
     table_name(2): (table_bytes()[:-20], "line 2: has 4 cells"),
 }

@@ -1,14 +1,43 @@
 """Where a light curve of several sectors passes from one to the next."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
 from tessvet.core.arrays import FloatArray
-from tessvet.core.sectors import MAX_SLIP_DAYS, STARTS_BTJD, sector_at
+from tessvet.core.curves import LightCurve, typical
+from tessvet.core.sectors import MAX_SLIP_DAYS, STARTS_BTJD, sector_at, sector_dates_btjd
+from tessvet.errors import InputError
 
 # The spacecraft turns between sectors, which leaves a gap of hours within this many days of the scheduled date.
 MIN_TURN_DAYS, MAX_TURN_MISS_DAYS = 0.15, 2.5
+
+
+def sectors_of(time_btjd: FloatArray, stated: int | None, name: str) -> dict[int, slice]:
+    """The rows of each sector among sorted times. A sector that the file states has to be one of them."""
+    first_btjd, last_btjd = float(time_btjd[0]), float(time_btjd[-1])
+    if not stated:
+        return split_by_sector(time_btjd)
+    start_btjd, end_btjd = sector_dates_btjd(stated)
+    if last_btjd < start_btjd - MAX_SLIP_DAYS or first_btjd > end_btjd + MAX_SLIP_DAYS:
+        dates = f"BTJD {first_btjd:.0f} to {last_btjd:.0f}: it ran from {start_btjd:.0f} to {end_btjd:.0f}"
+        raise InputError(name, f"is of sector {stated}, which cannot lie at {dates}; check the zero of its times")
+    # A file of stitched sectors keeps the number of only one.
+    is_one = last_btjd - first_btjd < end_btjd - start_btjd + 2 * MAX_TURN_MISS_DAYS
+    return {stated: slice(None)} if is_one else split_by_sector(time_btjd)
+
+
+def curve_by_sector(curve: LightCurve) -> list[LightCurve]:
+    """A curve for each sector of a stitched one, so that each serves its own TCEs and yields to a better file."""
+    if len(curve.sectors) < 2:
+        return [curve]
+    parts = []
+    for sector, rows in split_by_sector(curve.time_btjd).items():
+        if len(time_btjd := curve.time_btjd[rows]) > 1:
+            part = replace(curve.between(time_btjd[0], time_btjd[-1]), camera=None, ccd=None)
+            parts.append(replace(part, sectors=(sector,) if sector else (), cadence_days=typical(np.diff(time_btjd))))
+    return parts
 
 
 def split_by_sector(time_btjd: FloatArray) -> dict[int, slice]:

@@ -49,11 +49,13 @@ def view_batches(
     files = files_by_star(plan)
     starless = files.pop(0, [])
     yield rows_to_table([unreadable_row(file).columns() for file in starless] if shard == 0 else [], schema)
+    if shard == 0:  # candidates whose TIC number could not be read
+        yield conform(plan.tces.filter(pc.field("tic_id").is_null()), schema)
     in_memory: dict[int, list[LightCurve]] = defaultdict(list)
     for curve in curves:
         in_memory[curve.tic_id].append(curve)
 
-    listed = set(pc.unique(plan.tces["tic_id"]).to_pylist())
+    listed = set(pc.unique(plan.tces["tic_id"]).drop_null().to_pylist())
     with_data = files.keys() | in_memory.keys()
     mine = {tic_id for tic_id in listed | with_data if storage.shard_of(tic_id, shard_count) == shard}
     yield _without_light_curves(plan.tces, mine - with_data, schema)
@@ -84,8 +86,9 @@ def files_by_star(plan: Plan) -> dict[int, list[InputFile]]:
 
 def _without_light_curves(tces: pa.Table, stars: set[int], schema: pa.Schema) -> pa.Table:
     tces = tces.filter(pc.is_in(tces["tic_id"], pa.array(stars, pa.int64())))
+    is_sound = pc.is_null(tces["status"])
     for name, text in (("status", Status.NO_LIGHT_CURVE.value), ("reason", NO_LIGHT_CURVE_REASON)):
-        tces = tces.set_column(tces.column_names.index(name), name, pa.repeat(text, len(tces)))
+        tces = tces.set_column(tces.column_names.index(name), name, pc.if_else(is_sound, text, tces[name]))
     return conform(tces, schema)
 
 

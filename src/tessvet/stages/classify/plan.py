@@ -2,8 +2,8 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import astuple, dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import astuple, dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
@@ -18,14 +18,16 @@ from tessvet.schema import SERIES
 from tessvet.spoc.candidates import read_candidates
 from tessvet.spoc.names import FileKind, SearchRun
 from tessvet.spoc.tce_columns import candidate_columns, has_diagnostics, table_columns
+from tessvet.spoc.tce_losses import lacks_essentials, loss_cause
 from tessvet.spoc.tce_table import TceTable, read_tce_table
 from tessvet.stages.classify.find_inputs import (
     FILE_ERRORS,
     InputFile,
+    TableSource,
     cause_of,
     find_inputs,
     read_input,
-    read_table_file,
+    read_table_argument,
 )
 from tessvet.storage import PathLike
 from tessvet.views.table import PLAN_FIELDS
@@ -36,25 +38,43 @@ log = logging.getLogger("tessvet")
 
 @dataclass(frozen=True, slots=True)
 class Plan:
-    """The input files, and the TCEs that tables or candidates give. DV files add theirs when their star is read."""
+    """The input files, and the TCEs that tables or candidates give. DV files add theirs when their star is read.
+
+    `notices` say what was passed over in the tables. `unscorable_tables` has the cause, by name, for each TCE table
+    that has lost too much for the table model.
+    """
 
     files: list[InputFile]
     tces: pa.Table
     from_candidates: bool
     fingerprint: str
+    notices: tuple[str, ...] = ()
+    unscorable_tables: Mapping[str, str] = field(default_factory=dict)
 
     def of_kind(self, *kinds: FileKind) -> list[InputFile]:
         return [file for file in self.files if file.kind in kinds]
 
 
-def make_plan(paths: Sequence[PathLike], *, candidates: PathLike | None = None, features: bool = True) -> Plan:
-    """List the files and read the tables. `features` also computes the table model's inputs."""
+def make_plan(
+    paths: Sequence[PathLike | InputFile],
+    *,
+    candidates: TableSource | None = None,
+    features: bool = True,
+    warn: bool = True,
+) -> Plan:
+    """List the files and read the tables. `features` also computes the table model's inputs.
+
+    The plan's notices are logged as warnings, unless `warn` is false because the caller shows them.
+    """
     limit_thread_pools()  # all work starts from a plan
     files = find_inputs(paths) if paths else []
-    candidates_data = b""
-    if candidates:
-        candidates_data, name = read_table_file(candidates)
-        tces = columns_to_table(candidate_columns(read_candidates(candidates_data, name), name), PLAN_SCHEMA)
+    candidates_data, unscorable = b"", {}
+    if isinstance(candidates, str) and not candidates:  # a pipeline's parameter that was left empty
+        candidates = None
+    if candidates is not None:
+        candidates_data, name = read_table_argument(candidates, "candidates")
+        given = read_candidates(candidates_data, name)
+        tces, notices = columns_to_table(candidate_columns(given, name), PLAN_SCHEMA), given.notices
         files = [
             replace(f, kind=FileKind.OTHER, note="a TCE table; --candidates replaces it")
             if f.kind == FileKind.TCE_TABLE
@@ -64,12 +84,17 @@ def make_plan(paths: Sequence[PathLike], *, candidates: PathLike | None = None, 
     else:
         tables, files = _read_tables(files)
         tces = pa.concat_tables([PLAN_SCHEMA.empty_table(), *(_planned(table, features) for table in tables)])
-    stars = pc.unique(tces["tic_id"]).to_pylist()
+        losses = {table.name: table.lost for table in tables if table.lost and features}
+        notices = [f"{name}: {loss_cause(lost)}" for name, lost in losses.items()]
+        unscorable = {name: loss_cause(lost) for name, lost in losses.items() if lacks_essentials(lost)}
+    stars = pc.unique(tces["tic_id"]).drop_null().to_pylist()
     files = [_with_star(file, stars) for file in files]
     fingerprint = storage.fingerprint(
         [astuple(f) for f in files if f.kind != FileKind.OTHER], candidates_data, features
     )
-    return Plan(files, tces, bool(candidates), fingerprint)
+    for notice in notices if warn else ():
+        log.warning("%s", notice)
+    return Plan(files, tces, candidates is not None, fingerprint, tuple(notices), unscorable)
 
 
 def write_plan(paths: Sequence[str], work: str, *, candidates: str | None = None) -> str:
@@ -81,6 +106,7 @@ def write_plan(paths: Sequence[str], work: str, *, candidates: str | None = None
 def store_plan(plan: Plan, work: str) -> None:
     storage.write_table(storage.join(work, "plan", "tces.parquet"), plan.tces)
     facts = {"files": [astuple(file) for file in plan.files], "from_candidates": plan.from_candidates}
+    facts |= {"notices": plan.notices, "unscorable_tables": plan.unscorable_tables}
     storage.mark_complete(storage.join(work, "plan", "plan.json"), plan.fingerprint, **facts)
 
 
@@ -91,7 +117,8 @@ def read_plan(work: str) -> Plan:
     facts = storage.read_json(storage.join(work, "plan", "plan.json"))
     tces = storage.read_table(storage.join(work, "plan", "tces.parquet"))
     files = [InputFile(uri, FileKind(kind), *rest) for uri, kind, *rest in facts["files"]]
-    return Plan(files, tces, facts["from_candidates"], facts["inputs"])
+    notices, unscorable = tuple(facts.get("notices", ())), facts.get("unscorable_tables", {})
+    return Plan(files, tces, facts["from_candidates"], facts["inputs"], notices, unscorable)
 
 
 def _with_star(file: InputFile, stars: list[int]) -> InputFile:
@@ -130,7 +157,7 @@ def _read_tables(files: list[InputFile]) -> tuple[list[TceTable], list[InputFile
 
 def _joined(parts: Sequence[TceTable]) -> TceTable:
     """The rows of all parts, each TCE once."""
-    parts = sorted(parts, key=lambda part: (not part.created_date, -len(part)))
+    parts = sorted(parts, key=lambda part: (len(part.lost), not part.created_date, -len(part)))
     tic_ids, numbers = (np.concatenate([getattr(part, name) for part in parts]) for name in ("tic_ids", "tce_numbers"))
     _, rows, copy_of = np.unique(tic_ids * 1000 + numbers, return_index=True, return_inverse=True)
     columns = {name: np.concatenate([part.columns[name] for part in parts]) for name in parts[0].columns}
@@ -139,7 +166,10 @@ def _joined(parts: Sequence[TceTable]) -> TceTable:
         cause = f"TCE {numbers[row]} of TIC {tic_ids[row]} is listed twice for {parts[0].run}, with different periods"
         raise InputError(" and ".join(part.name for part in parts), cause)
     kept = {name: values[rows] for name, values in columns.items()}
-    return replace(parts[0], tic_ids=tic_ids[rows], tce_numbers=numbers[rows], columns=kept)
+    part_of_row = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
+    poorest = parts[part_of_row[rows].max(initial=0)]
+    named = poorest if poorest.lost else parts[0]
+    return replace(named, tic_ids=tic_ids[rows], tce_numbers=numbers[rows], columns=kept)
 
 
 def _planned(table: TceTable, features: bool) -> pa.Table:

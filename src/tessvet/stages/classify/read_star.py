@@ -6,14 +6,20 @@ from dataclasses import dataclass, field, replace
 from tessvet.core.curves import LightCurve
 from tessvet.core.vocabulary import Status
 from tessvet.errors import InputError
+from tessvet.models.table.features import table_features
 from tessvet.spoc.dv import DvReport, read_dv_series, read_dv_xml
 from tessvet.spoc.lightcurve import read_csv_curve, read_fits_curve
 from tessvet.spoc.names import FileKind, SearchRun, parse_product_name, run_in_name
+from tessvet.spoc.photometry.sectors import curve_by_sector
+from tessvet.spoc.tce_columns import has_diagnostics
 from tessvet.stages.classify.find_inputs import FILE_ERRORS, InputFile, cause_of, read_input
 from tessvet.views.build import view_rows
-from tessvet.views.pairing import StarData, pair_signals
+from tessvet.views.difference_images import image_columns
+from tessvet.views.input_faults import input_fault
+from tessvet.views.pairing import Paired, StarData, pair_signals
 from tessvet.views.recipe import ViewRecipe
 from tessvet.views.row import Row
+from tessvet.views.table_features import FEATURE_NAMES
 
 # A star with more files than this would fill the memory with them. With fewer, copying columns only costs time.
 FEW_FILES = 4
@@ -41,7 +47,7 @@ def read_star(files: Sequence[InputFile]) -> StarFiles:
             star.unreadable.append(replace(file, kind=FileKind.UNREADABLE, note=cause_of(error)))
             continue
         if isinstance(product, LightCurve):
-            star.curves.append(product)
+            star.curves += curve_by_sector(product)
             continue
         reports = star.series if file.kind == FileKind.DV_SERIES else star.results
         if product.run not in reports or _age(product) > _age(reports[product.run]):
@@ -53,9 +59,14 @@ def star_rows(
     tic_id: int, planned: Sequence[Row], star: StarFiles, recipe: ViewRecipe, *, from_candidates: bool, plots: bool
 ) -> list[Row]:
     """Make a row for every TCE of a star, and one for every unreadable file that no TCE's row names."""
-    rows, unnamed = [], list(star.unreadable)
-    signals = list(pair_signals(tic_id, planned, star, from_candidates=from_candidates))
-    for paired, row in zip(signals, view_rows(signals, recipe, plots=plots), strict=True):
+    rows, unnamed = [row for row in planned if row.status], list(star.unreadable)
+    sound = [row for row in planned if not row.status]
+    signals = list(pair_signals(tic_id, sound, star, from_candidates=from_candidates))
+    for paired, row in zip(signals, _rows_or_faults(signals, recipe, plots), strict=True):
+        if row.table_features is None:
+            row.table_features = _xml_features(paired, star, recipe)
+        if plots:
+            row.series |= image_columns(paired.pixels)
         lost = [file for file in star.unreadable if _may_cover(file, row.run)]
         if row.run is None and paired.curve and (sectors := paired.curve.sectors):
             row.first_sector, row.last_sector = sectors[0], sectors[-1]
@@ -64,6 +75,29 @@ def star_rows(
             unnamed = [file for file in unnamed if file not in lost]
         rows.append(row)
     return rows + [unreadable_row(file) for file in unnamed]
+
+
+def _rows_or_faults(signals: Sequence[Paired], recipe: ViewRecipe, plots: bool) -> list[Row]:
+    """The signals' rows. One whose input is at fault is not measured, and gets the fault as its reason."""
+    faults = [input_fault(signal.planned, signal.curve) if signal.curve else None for signal in signals]
+    usable = [replace(signal, curve=None) if fault else signal for signal, fault in zip(signals, faults, strict=True)]
+    rows = view_rows(usable, recipe, plots=plots)
+    for signal, fault, row in zip(signals, faults, rows, strict=True):
+        if signal.curve and fault and row.status == Status.NO_LIGHT_CURVE:
+            row.status, row.reason, row.light_curve_files = Status.NO_DATA, fault, ";".join(signal.curve.names)
+    return rows
+
+
+def _xml_features(paired: Paired, star: StarData, recipe: ViewRecipe) -> list[float] | None:
+    """The table model's inputs from the DV XML, which has all that a TCE table has on one star."""
+    run, tce = paired.planned.run, paired.dv.xml
+    if run is None or tce is None or not recipe.table_features:
+        return None
+    report = star.results[run]
+    if report.table is None or not has_diagnostics(report.table):
+        return None
+    features = table_features(report.table)[[other.number for other in report.tces].index(tce.number)]
+    return [float(features[FEATURE_NAMES.index(name)]) for name in recipe.table_features]
 
 
 def unreadable_row(file: InputFile) -> Row:

@@ -2,9 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
-from os import PathLike as OsPath
 from typing import Any
 
 import pyarrow as pa
@@ -14,11 +13,12 @@ from tessvet import __version__, storage
 from tessvet.core.curves import LightCurve
 from tessvet.core.limits import MAX_SHARDS
 from tessvet.core.vocabulary import Status
-from tessvet.errors import InputError, TessvetError, UsageError
+from tessvet.errors import InputError, TessvetError
 from tessvet.schema import require_format
-from tessvet.spoc.lightcurve import read_lightkurve_object
 from tessvet.spoc.names import FileKind
 from tessvet.stages import ownership
+from tessvet.stages.classify.arguments import split_inputs
+from tessvet.stages.classify.find_inputs import TableSource
 from tessvet.stages.classify.make_views import view_batches
 from tessvet.stages.classify.plan import Plan, make_plan, read_plan
 from tessvet.stages.model_store import default_store, open_model
@@ -34,7 +34,7 @@ _SHARD_FILE = re.compile(r"views-\d{3}\.parquet|_views-\d{3}\.json")
 def preprocess(
     *inputs: Any,
     out: PathLike | None = None,
-    candidates: PathLike | None = None,
+    candidates: TableSource | None = None,
     model: PathLike | None = None,
     store: PathLike | None = None,
     shard_count: int = 1,
@@ -54,28 +54,12 @@ def preprocess(
 
 
 def plan_views(
-    inputs: Sequence[Any], *, candidates: PathLike | None, model: PathLike | None, store: PathLike | None
+    inputs: Sequence[Any], *, candidates: TableSource | None, model: PathLike | None, store: PathLike | None
 ) -> tuple[Plan, ViewRecipe, list[LightCurve]]:
     description = open_model(model, storage.absolute(store or default_store())).description if model else None
     paths, curves = split_inputs(inputs)
     plan = make_plan(paths, candidates=candidates, features=bool(description and description.has_trees))
     return plan, description.recipe if description else VIEW_RECIPES["paper"], curves
-
-
-def split_inputs(inputs: Sequence[Any]) -> tuple[list[PathLike], list[LightCurve]]:
-    """Separate paths from lightkurve objects, and read those. A list or a collection stands for its items."""
-    paths: list[PathLike] = []
-    curves = []
-    for number, item in enumerate(_flattened(inputs), 1):
-        if isinstance(item, str | OsPath):
-            paths.append(item)
-        elif hasattr(item, "colnames"):
-            curves.append(read_lightkurve_object(item, f"light curve {number}"))
-        else:
-            raise UsageError(f"an input is a path or a lightkurve LightCurve, not a {type(item).__name__}")
-    if not paths and not curves:
-        raise UsageError("give at least one file, folder or light curve")
-    return paths, curves
 
 
 def write_views(
@@ -167,13 +151,8 @@ def require_tces(row_count: int, plan: Plan) -> None:
     if not row_count:
         if plan.of_kind(FileKind.TCE_TABLE):
             raise InputError(plan.of_kind(FileKind.TCE_TABLE)[0].name, "lists no TCEs")
-        raise TessvetError("found no TCEs: a light curve needs a TCE table, its DV file or --candidates beside it")
-
-
-def _flattened(inputs: Sequence[Any]) -> Iterator[Any]:
-    for item in inputs:
-        is_single = isinstance(item, str | bytes | OsPath) or hasattr(item, "columns")
-        yield from item if not is_single and (isinstance(item, Iterator) or hasattr(item, "__len__")) else [item]
+        needs = "a light curve needs a TCE table, its DV file or --candidates beside it"
+        raise TessvetError(f"found no TCEs: {needs}; to find signals in bare light curves, run `tessvet search`")
 
 
 def _record_uri(folder: str, shard: int) -> str:

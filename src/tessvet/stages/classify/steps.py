@@ -1,11 +1,10 @@
 """Score TCEs and write their catalogue, from files or from finished shards of views."""
 
+import datetime
 import logging
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from os import PathLike as OsPath
-from os import fspath
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
@@ -14,15 +13,17 @@ from tessvet import storage
 from tessvet.archive.settings import ArchiveSettings
 from tessvet.catalogue.summary import Completeness, MissingFile, ModelNote, Provenance, Summary
 from tessvet.core.vocabulary import Evidence, Status
-from tessvet.errors import TessvetError
+from tessvet.errors import TessvetError, UsageError
 from tessvet.models.blank_inputs import blank_inputs
 from tessvet.models.ensemble import Model
 from tessvet.schema import TCE_COLUMNS
-from tessvet.spoc.known_lists import KnownList
+from tessvet.spoc.known_lists import KnownList, read_known
 from tessvet.spoc.names import FileKind, SearchRun
+from tessvet.stages.classify.arguments import archive_settings, run_to_fetch, split_inputs, table_list
+from tessvet.stages.classify.find_inputs import TableSource, read_table_argument
 from tessvet.stages.classify.make_views import view_batches
 from tessvet.stages.classify.plan import Plan, make_plan, read_plan
-from tessvet.stages.classify.shards import finished_shards, require_tces, split_inputs
+from tessvet.stages.classify.shards import finished_shards, require_tces
 from tessvet.stages.classify.write_catalogue import check_out, read_known_lists, write_catalogue
 from tessvet.stages.layout import Layout
 from tessvet.stages.model_store import BUNDLED, default_store, open_model
@@ -40,43 +41,52 @@ log = logging.getLogger("tessvet")
 def classify(
     *inputs: Any,
     out: PathLike | None = None,
-    candidates: PathLike | None = None,
-    known: PathLike | Sequence[PathLike] = (),
+    candidates: TableSource | None = None,
+    known: TableSource | Sequence[TableSource] | None = (),
     model: PathLike = BUNDLED,
     store: PathLike | None = None,
     sector: int | str | None = None,
+    run: str | None = None,
     archive: str | ArchiveSettings | None = None,
     tables_only: bool = False,
+    date: str | datetime.date | None = None,
     observing_date: str | None = None,
 ) -> pa.Table:
     """Score every TCE in the inputs, and return the catalogue, best score first. With `out`, also write it there.
 
-    `inputs` are files, folders, `s3://` prefixes or lightkurve `LightCurve` objects. `sector`, a number or a run such
-    as "s0014-s0026", fetches that search run and the known lists into `store` first; nothing else contacts an archive.
+    `inputs` are files, folders, `s3://` prefixes or lightkurve `LightCurve` objects. `candidates` and each of `known`
+    is a path, a pandas DataFrame, an astropy Table or an Arrow table. `sector`, or `run` as in "s0014-s0026", fetches
+    that search run and the known lists into `store` first; nothing else contacts an archive. `date`, also called
+    `observing_date`, is the day from which the next transit is given.
     """
-    return classify_with_summary(
+    if date and observing_date:
+        raise UsageError("give either date= or observing_date=")
+    catalogue, summary = classify_with_summary(
         inputs,
         out=out,
         candidates=candidates,
-        known=[known] if isinstance(known, str | OsPath) else known,
+        known=table_list(known),
         model=model,
         store=store,
-        sector=sector,
+        run=run_to_fetch(sector, run, tables_only=tables_only),
         archive=archive,
         tables_only=tables_only,
-        observing_date=observing_date,
-    )[0]
+        observing_date=f"{date:%Y-%m-%d}" if isinstance(date, datetime.date) else date or observing_date,
+    )
+    for notice in summary.notices:
+        log.warning("%s", notice)
+    return catalogue
 
 
 def classify_with_summary(
     inputs: Sequence[Any],
     *,
     out: PathLike | None,
-    candidates: PathLike | None,
-    known: Sequence[PathLike],
+    candidates: TableSource | None,
+    known: Sequence[TableSource],
     model: PathLike,
     store: PathLike | None,
-    sector: int | str | None,
+    run: SearchRun | None,
     archive: str | ArchiveSettings | None,
     tables_only: bool,
     observing_date: str | None,
@@ -86,18 +96,18 @@ def classify_with_summary(
     # What can be refused is refused before the long work.
     if folder:
         check_out(folder)
-    scorer, lists = open_model(model, store), read_known_lists([fspath(path) for path in known])
+    scorer, lists = open_model(model, store), [read_known(*read_table_argument(table, "known")) for table in known]
     provenance, history = Provenance(), None
-    if sector is not None:
+    if run is not None:
         from tessvet.stages.fetch import fetch_run
 
-        run = SearchRun.parse(str(sector))
+        archive = archive if isinstance(archive, ArchiveSettings) else archive_settings(archive)
         fetched = fetch_run(run, store=store, archive=archive, tables_only=tables_only)
         inputs, lists = [*inputs, *fetched.paths], [*lists, *read_known_lists(fetched.known)]
         provenance, history = fetch_provenance(fetched), Layout(store).history
-        provenance = replace(provenance, search_run=None if candidates else str(run))
+        provenance = replace(provenance, search_run=None if candidates is not None else str(run))
     paths, curves = split_inputs(inputs)
-    plan = make_plan(paths, candidates=candidates, features=scorer.description.has_trees)
+    plan = make_plan(paths, candidates=candidates, features=scorer.description.has_trees, warn=False)
     views = view_batches(plan, scorer.description.recipe, plots=True, curves=curves)
     return catalogue_views(pa.concat_tables(views), plan, scorer, folder, lists, history, observing_date, provenance)
 
@@ -155,22 +165,32 @@ def catalogue_views(
     views = views.sort_by("tce_id")
     scores = model.score(views)
     kept = views.select([*(field.name for field in (*TCE_COLUMNS, *PLOTS)), *BASIC_VIEWS])
-    statuses = [
-        Status.TABLE_ONLY if status == Status.NO_LIGHT_CURVE and evidence == Evidence.TABLE else status
-        for status, evidence in zip(kept["status"].to_pylist(), scores["evidence"].to_pylist(), strict=True)
-    ]
-    kept = kept.set_column(kept.column_names.index("status"), "status", pa.array(statuses, pa.string()))
+    kept = _with_final_status(kept, scores["evidence"].to_pylist(), plan)
     scored = pa.table([*kept.columns, *scores.columns], names=[*kept.column_names, *scores.column_names])
     unused = _unused_files(plan, views, searched=stars is not None)
     provenance = replace(
         provenance,
         model=ModelNote(model.name, model.description.preset, model.description.provenance.training_data),
+        notices=[*provenance.notices, *plan.notices],
         unused_file_counts=dict(Counter(unused.values())),
         unused_files=dict(list(unused.items())[:MAX_FILES_NAMED]),
     )
     return write_catalogue(
         scored, out, provenance=provenance, known=lists, history=history, observing_date=observing_date, stars=stars
     )
+
+
+def _with_final_status(rows: pa.Table, evidences: Sequence[str | None], plan: Plan) -> pa.Table:
+    """A TCE with no light curve has a score from its table, or else none because that table has lost too much."""
+    statuses, reasons = rows["status"].to_pylist(), rows["reason"].to_pylist()
+    for row, (evidence, table_file) in enumerate(zip(evidences, rows["table_file"].to_pylist(), strict=True)):
+        if statuses[row] == Status.NO_LIGHT_CURVE and evidence == Evidence.TABLE:
+            statuses[row] = Status.TABLE_ONLY
+        elif statuses[row] == Status.NO_LIGHT_CURVE and (cause := plan.unscorable_tables.get(table_file)):
+            statuses[row], reasons[row] = Status.UNREADABLE, f"{table_file}: {cause}"
+    for name, texts in (("status", statuses), ("reason", reasons)):
+        rows = rows.set_column(rows.column_names.index(name), name, pa.array(texts, pa.string()))
+    return rows
 
 
 def _unused_files(plan: Plan, views: pa.Table, *, searched: bool) -> dict[str, str]:
