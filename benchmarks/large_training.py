@@ -7,8 +7,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from benchmarks.sector import TESSVET
-from benchmarks.timing import seconds
+from benchmarks.timing import TESSVET, seconds
 from tessvet import storage
 from tessvet.core.tables import conform
 from tessvet.stages.simulate import SimulationSettings, simulate_shard

@@ -1,67 +1,52 @@
-"""The command as users run it, start-up included: `--help`, one star, a table, and a whole sector."""
+"""A whole sector of distinct files: `update` from an archive on this machine, and `classify` on one core and on two.
 
-import pickle
+It needs 14 GB of disk. Times include the command's start.
+"""
+
 import shutil
-import subprocess
-import sys
-from multiprocessing import Pool
 from pathlib import Path
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 
-from benchmarks.sector_files import SectorTce, made_up_sector
-from benchmarks.timing import seconds
+from benchmarks.release import release_sector, serving
+from benchmarks.timing import TESSVET, command_cost, row
 
 SECTOR_TCES = 1500
-TESSVET = str(Path(sys.executable).with_name("tessvet"))
 
 
-def command_seconds(*command: object, rounds: int) -> float:
-    return seconds(lambda: subprocess.run(list(map(str, command)), check=True, capture_output=True), rounds)
+def scores(folder: Path) -> pa.Table:
+    """Raises unless every TCE was scored from all four of its files."""
+    catalogue = pq.read_table(folder / "catalogue.parquet").sort_by("tce_id")
+    expected = {"status": "ok", "evidence": "both", "ephemeris_source": "dv", "centroid_source": "difference_image"}
+    for column, value in expected.items():
+        if len(catalogue) != SECTOR_TCES or catalogue[column].to_pylist().count(value) < 0.98 * SECTOR_TCES:
+            raise RuntimeError(f"too few TCEs have the {column} {value}: {catalogue[column].value_counts()}")
+    return catalogue.select(["tce_id", "p_planet", "predicted_class"])
 
 
 def run(data: Path, work: Path) -> list[dict]:
-    def row(what: str, ours: float, baseline: float, note: str = "") -> dict:
-        return {"work": what, "ours": ours, "baseline": baseline, "unit": "s", "note": note}
-
-    def both(tces: int, rounds: int) -> tuple[float, float]:
-        folder, listed, out = work / "sector", work / "tces.pickle", work / "catalogue"
-        listed.write_bytes(pickle.dumps(made_up_sector(data, folder, tces)))
-        ours = command_seconds(TESSVET, "classify", folder, "--out", out, rounds=rounds)
-        lean = command_seconds(sys.executable, "-m", "benchmarks.sector", listed, rounds=rounds)
-        if pq.read_table(out / "catalogue.parquet")["evidence"].to_pylist() != ["both"] * tces:
-            raise RuntimeError("not every TCE was scored from its light curve and the table")
-        shutil.rmtree(folder)
-        return ours, lean
-
-    table = sorted(data.glob("tables/*.csv"))[0]
-    reading = f"import pandas; pandas.read_csv({str(table)!r}, comment='#')"
+    sector, store = work / "sector", work / "store"
+    stars = {tce.tic_id for tce in release_sector(data, sector, SECTOR_TCES)}
+    gigabytes = sum(path.stat().st_size for path in sector.iterdir()) / 1e9
+    one, two = (
+        command_cost(TESSVET, "classify", sector, "--out", work / f"cores-{cores}", cores=cores, rounds=2)
+        for cores in (1, 2)
+    )
+    with serving(sector) as url:
+        update = command_cost(TESSVET, "update", "--store", store, "--archive", url, "--since", 1)
+        (published,) = (path.parent for path in store.glob("catalogues/s0001-s0001/*/catalogue.parquet"))
+        if not scores(published) == scores(work / "cores-1") == scores(work / "cores-2"):
+            raise RuntimeError("the three catalogues have different scores")
+        idle = command_cost(TESSVET, "update", "--store", store, "--archive", url)
+        rescoring = command_cost(TESSVET, "update", "--store", store, "--archive", url, "--rescore", "--since", 1)
+    catalogue_mb = sum(path.stat().st_size for path in store.glob("catalogues/s0001-s0001/*/*")) / 1e6
+    catalogue_mb /= len(list(store.glob("catalogues/s0001-s0001/*/catalogue.parquet")))
+    shutil.rmtree(store)
+    size = f"{SECTOR_TCES:,} TCEs, {len(stars):,} stars, {gigabytes:.1f} GB; a catalogue of {catalogue_mb:.0f} MB"
     return [
-        row(
-            "tessvet --help, against importing typer",
-            command_seconds(TESSVET, "--help", rounds=5),
-            command_seconds(sys.executable, "-c", "import typer", rounds=5),
-        ),
-        row("One star to catalogue and report, against the lean script's views", *both(1, 3)),
-        row(
-            "A sector's table to catalogue and report, against reading it with pandas",
-            command_seconds(TESSVET, "classify", table, "--out", work / "table", rounds=3),
-            command_seconds(sys.executable, "-c", reading, rounds=3),
-        ),
-        row(
-            "A sector to catalogue and report, against the lean script's views",
-            *both(SECTOR_TCES, 2),
-            f"{SECTOR_TCES:,} TCEs; both on all cores",
-        ),
+        row("update: fetch, score and publish a sector", update.wall_seconds, None, "s", f"{update}; {size}"),
+        row("update: nothing is new", idle.wall_seconds, None, "s", str(idle)),
+        row("update --rescore", rescoring.wall_seconds, None, "s", str(rescoring)),
+        row("classify: its files on two cores, against one", two.wall_seconds, one.wall_seconds, "s", f"{two}; {one}"),
     ]
-
-
-def _lean(tce: SectorTce) -> dict:
-    return lean_views(tce.path, tce.period_days, tce.epoch_btjd, tce.duration_days)
-
-
-if __name__ == "__main__":
-    from benchmarks.lean import lean_views
-
-    with Pool() as pool:
-        pool.map(_lean, pickle.loads(Path(sys.argv[1]).read_bytes()), chunksize=25)

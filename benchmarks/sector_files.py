@@ -1,4 +1,8 @@
-"""A sector of any size, made of real stars' files and table rows under new TIC numbers."""
+"""Real stars' files and table rows, repeated under new TIC numbers.
+
+The files are hard links, which makes reading cheaper than it is in use. That suits a comparison in which both sides
+read them, or a growth with size. `benchmarks.release` makes a sector of distinct files.
+"""
 
 import csv
 from collections import defaultdict
@@ -24,6 +28,11 @@ class SectorTce:
     epoch_btjd: float
     duration_days: float
 
+    @classmethod
+    def of_row(cls, row: dict, path: Path, dv_path: Path | None) -> "SectorTce":
+        period_days, epoch_btjd, hours = (float(row[f"tce_{name}"]) for name in ("period", "time0bt", "duration"))
+        return cls(row["ticid"], int(row["tce_plnt_num"]), path, dv_path, period_days, epoch_btjd, hours / 24)
+
 
 def made_up_sector(data: Path, folder: Path, tces: int, *, dv: bool = False) -> list[SectorTce]:
     """Write sector 1's table with `tces` rows, and a light curve for each of its stars: hard links to about 130 files.
@@ -48,15 +57,23 @@ def made_up_sector(data: Path, folder: Path, tces: int, *, dv: bool = False) -> 
         dv_name = f"{STAMP}-s0001-s0001-{tic_id:016d}-00106_dvt.fits"
         dv_path = place(dv_file, folder / dv_name) if dv else None
         for row in star_rows[: tces - len(made)]:
-            number = int(row["tce_plnt_num"])
-            rows.append(row | {"tceid": f"{tic_id:011d}-{number:02d}", "ticid": tic_id, "sectors": "s0001"})
-            period_days, epoch_btjd, hours = (float(row[f"tce_{name}"]) for name in ("period", "time0bt", "duration"))
-            made.append(SectorTce(tic_id, number, path, dv_path, period_days, epoch_btjd, hours / 24))
+            rows.append(row | {"ticid": tic_id})
+            made.append(SectorTce.of_row(rows[-1], path, dv_path))
+    write_table(folder, rows)
+    return made
+
+
+def read_rows(table: Path) -> list[dict[str, str]]:
+    return list(csv.DictReader(line for line in table.read_text().splitlines() if not line.startswith("#")))
+
+
+def write_table(folder: Path, rows: list[dict]) -> None:
+    """Write rows as the TCE table of sector 1."""
     with (folder / f"{STAMP}-s0001-s0001_dvr-tcestats.csv").open("w", newline="") as stream:
         writer = csv.DictWriter(stream, list(rows[0]), extrasaction="ignore")
         writer.writeheader()
-        writer.writerows(rows)
-    return made
+        for row in rows:
+            writer.writerow(row | {"tceid": f"{row['ticid']:011d}-{int(row['tce_plnt_num']):02d}", "sectors": "s0001"})
 
 
 def _copy_without_star(source: Path, target: Path) -> Path:
@@ -79,7 +96,7 @@ def _real_stars(data: Path, dv: bool) -> list[tuple[Path, Path | None, list[dict
     rows = defaultdict(list)
     for table in sorted(data.glob("tables/*_dvr-tcestats.csv")):
         sector = parse_product_name(table.name).run.first_sector
-        for row in csv.DictReader(line for line in table.read_text().splitlines() if not line.startswith("#")):
+        for row in read_rows(table):
             if (key := (int(row["ticid"]), sector)) in light_curves and (key in dv_files or not dv):
                 rows[key].append(row)
     return [(light_curves[key], dv_files.get(key), star_rows) for key, star_rows in rows.items()]

@@ -1,8 +1,11 @@
+import gc
 import io
+import multiprocessing
 import os
 import subprocess
 import sys
 import time
+from concurrent.futures import BrokenExecutor
 
 import pytest
 from joblib.externals.loky import get_reusable_executor
@@ -32,20 +35,53 @@ def test_the_core_count_follows_a_pods_cpu_limit(monkeypatch):
     assert core_count() == 2
 
 
-def test_workers_keep_the_order_and_pass_errors_on(monkeypatch):
-    def work(index):
-        time.sleep(0.02 * (index == 0))
-        if index == 5:
-            raise InputError("x.fits", "is empty")
-        return index, os.getpid()
-
+@pytest.fixture
+def in_worker(monkeypatch, tmp_path):
+    """Two cores, and a function that says where it runs, once a worker has called it."""
     monkeypatch.setattr("tessvet.core.parallel.core_count", lambda: 2)
-    indexes, process_ids = zip(*parallel_map(work, [(index,) for index in range(5)], "test"), strict=True)
-    assert indexes == (0, 1, 2, 3, 4)
-    assert os.getpid() not in process_ids
-    with pytest.raises(InputError, match=r"x\.fits: is empty"):
-        list(parallel_map(work, [(4,), (5,)], "test"))
+    parent, sign = os.getpid(), tmp_path / "worker"
+
+    def in_worker():
+        if os.getpid() != parent:
+            sign.touch()
+        deadline = time.monotonic() + 60
+        while not sign.exists() and time.monotonic() < deadline:
+            time.sleep(0.01)
+        return os.getpid() != parent
+
+    yield in_worker
     get_reusable_executor().shutdown()
+
+
+def test_this_process_and_a_worker_share_the_tasks_and_keep_their_order(in_worker):
+    results = parallel_map(lambda index: (index, in_worker()), [(index,) for index in range(9)], "test")
+    indexes, places = zip(*results, strict=True)
+    assert indexes == tuple(range(9))
+    assert set(places) == {True, False}
+    assert gc.get_freeze_count() == 0
+
+
+@pytest.mark.parametrize("fails_in_worker", [True, False])
+def test_an_error_is_passed_on_and_the_next_call_works(in_worker, fails_in_worker):
+    def work():
+        if in_worker() == fails_in_worker:
+            raise InputError("x.fits", "is empty")
+
+    with pytest.raises(InputError, match=r"x\.fits: is empty"):
+        list(parallel_map(work, [()] * 9, "test"))
+    assert list(parallel_map(abs, [(-1,), (-2,)], "test")) == [1, 2]
+
+
+def test_a_worker_that_dies_is_an_error_and_not_a_lost_result(in_worker):
+    with pytest.raises(BrokenExecutor):
+        list(parallel_map(lambda: in_worker() and os._exit(1), [()] * 9, "test"))
+
+
+def test_a_daemon_process_which_may_have_no_children_works_alone(monkeypatch):
+    monkeypatch.setattr("tessvet.core.parallel.core_count", lambda: 2)
+    monkeypatch.setattr("tessvet.core.parallel.get_reusable_executor", None)
+    monkeypatch.setitem(multiprocessing.current_process()._config, "daemon", True)
+    assert set(parallel_map(os.getpid, [()] * 5, "test")) == {os.getpid()}
 
 
 def test_arrows_threads_are_cut_to_the_cores():
