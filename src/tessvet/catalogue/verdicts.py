@@ -19,6 +19,8 @@ from tessvet.core.ephemeris import Ephemeris, as_btjd
 from tessvet.core.vocabulary import Label
 from tessvet.labels.detections import Detection, StarKey, detections_of, mismatch
 from tessvet.labels.opinions import Opinion, agreed_label, dated, is_disputed, read_opinions, standing
+from tessvet.labels.rows import TceRow, read_rows
+from tessvet.labels.user import is_single_transit_at
 from tessvet.spoc.text_table import read_text_table
 
 # The report's buttons, in the order of their keys. A file may hold any label.
@@ -47,10 +49,9 @@ class Verdict:
         return self.signal_id or self.tce_id
 
     @property
-    def ephemeris(self) -> Ephemeris | None:
-        if self.period_days is None or self.period_days <= 0 or self.epoch_btjd is None:
-            return None
-        return Ephemeris(self.period_days, self.epoch_btjd, (self.duration_hours or 0) / 24)
+    def is_placed(self) -> bool:
+        """Whether it says when the signal dips. A typed line has only an id."""
+        return self.epoch_btjd is not None
 
     def cells(self) -> dict[str, str | float | None]:
         """The values of `FILE_COLUMNS`."""
@@ -71,6 +72,12 @@ class VerdictFile:
     uri: str
     lines: Sequence[Verdict]
     follows: Sequence[str] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class _Subject(TceRow):
+    signal_id: str = ""
+    row: int = 0
 
 
 def read_verdicts(data: bytes, name: str) -> list[Verdict]:
@@ -107,12 +114,15 @@ def verdict_file_bytes(verdicts: Iterable[Verdict]) -> bytes:
 
 def attached(verdicts: Sequence[Verdict], catalogue: pa.Table) -> list[Verdict]:
     """Each verdict that is about one of the catalogue's signals gets its id, and its ephemeris if it had none."""
+    if not verdicts:
+        return []
+    stars = pa.array({verdict.tic_id for verdict in verdicts}, pa.int64())
+    tces = catalogue.filter(pc.field("tic_id").isin(stars) & pc.field("signal_id").is_valid())
+    detections = {detection.row: detection for detection in detections_of(tces)}
     by_star = defaultdict(list)
-    if verdicts:
-        stars = pa.array({verdict.tic_id for verdict in verdicts}, pa.int64())
-        for detection in detections_of(catalogue.filter(pc.field("tic_id").isin(stars))):
-            by_star[detection.star.tic_id].append(detection)
-    subjects = (_subject(verdict, by_star[verdict.tic_id]) for verdict in verdicts)
+    for tce in read_rows(tces.append_column("row", pa.array(range(len(tces)), pa.int64())), _Subject):
+        by_star[tce.tic_id].append(tce)
+    subjects = (_subject(verdict, by_star[verdict.tic_id], detections) for verdict in verdicts)
     return [_completed(v, subject) if subject else v for v, subject in zip(verdicts, subjects, strict=True)]
 
 
@@ -167,29 +177,27 @@ def _column_values(log: Sequence[Opinion]) -> tuple[Label | None, str | None, st
     return label, "; ".join(notes) or None, "; ".join(dict.fromkeys(labels)) or None, disputed if label else None
 
 
-def _subject(verdict: Verdict, on_star: Sequence[Detection]) -> Detection | None:
+def _subject(verdict: Verdict, on_star: Sequence[_Subject], detections: Mapping[int, Detection]) -> _Subject | None:
     """The TCE that a verdict is about: by signal id, else by ephemeris. `subjects.js` does the same in the report.
 
-    A TCE id counts only without an ephemeris, since reprocessing renumbers TCEs.
+    A TCE id counts only without an epoch, since reprocessing renumbers TCEs.
     """
     if verdict.signal_id:
-        on_star = [
-            detection for detection in on_star if detection.star.simulated == verdict.signal_id.startswith("sim-")
-        ]
-    if same_id := [detection for detection in on_star if detection.signal_id == verdict.signal_id]:
+        on_star = [tce for tce in on_star if bool(tce.simulated) == verdict.signal_id.startswith("sim-")]
+    if same_id := [tce for tce in on_star if tce.signal_id == verdict.signal_id]:
         return same_id[0]
-    if (ephemeris := verdict.ephemeris) is None:
-        return next((detection for detection in on_star if detection.tce_id.upper() == verdict.tce_id), None)
+    if verdict.epoch_btjd is None:
+        return next((tce for tce in on_star if tce.tce_id.upper() == verdict.tce_id), None)
+    if not (verdict.period_days and verdict.period_days > 0):
+        return next((tce for tce in on_star if is_single_transit_at(tce, verdict.epoch_btjd)), None)
+    ephemeris = Ephemeris(verdict.period_days, verdict.epoch_btjd, (verdict.duration_hours or 0) / 24)
     judged = Detection(0, verdict.tce_id, StarKey(0, False), (0, 0), 0, ephemeris)
-    fits = [(key, detection) for detection in on_star if (key := mismatch(judged, detection))]
+    fits = [(key, tce) for tce in on_star if tce.row in detections and (key := mismatch(judged, detections[tce.row]))]
     return min(fits, key=lambda fit: fit[0][:2])[1] if fits else None
 
 
-def _completed(verdict: Verdict, subject: Detection) -> Verdict:
-    verdict = replace(verdict, signal_id=subject.signal_id or "", tce_id=verdict.tce_id or subject.tce_id)
-    if verdict.ephemeris:
+def _completed(verdict: Verdict, tce: _Subject) -> Verdict:
+    verdict = replace(verdict, signal_id=tce.signal_id, tce_id=verdict.tce_id or tce.tce_id)
+    if verdict.is_placed:
         return verdict
-    found = subject.ephemeris
-    return replace(
-        verdict, period_days=found.period_days, epoch_btjd=found.epoch_btjd, duration_hours=24 * found.duration_days
-    )
+    return replace(verdict, period_days=tce.period_days, epoch_btjd=tce.epoch_btjd, duration_hours=tce.duration_hours)

@@ -42,6 +42,8 @@ class UserLabel:
         """
         if not math.isnan(self.sector) and not tce.first_sector == tce.last_sector == self.sector:
             return False
+        if self.signal_id and not self.period_days > 0 and math.isfinite(self.epoch_btjd):
+            return is_single_transit_at(tce, self.epoch_btjd)
         if not self.period_days > 0:
             return self.tce_id == tce.tce_id.upper() if self.tce_id else self.tce_number == tce.tce_number
         if (signal := tce.ephemeris) is None:
@@ -56,6 +58,13 @@ class UserLabel:
         labelled = Ephemeris(self.period_days, epoch_btjd, 0.0)
         match = match_catalogued(signal, labelled, timing_error_days=drift_days, ratios=(1,))
         return match is not None and match.score > MATCH_THRESHOLD
+
+
+def is_single_transit_at(tce: TceRow, time_btjd: float) -> bool:
+    """Whether the TCE has no period, and is in transit at this time."""
+    if tce.period_days is not None or tce.epoch_btjd is None:
+        return False
+    return abs(tce.epoch_btjd - time_btjd) <= (tce.duration_hours or 0) / 48
 
 
 def read_user_labels(data: bytes, name: str) -> dict[int, list[UserLabel]]:

@@ -1,6 +1,7 @@
 """The stored columns that plots are drawn from."""
 
 from tessvet.schema import REAL, SERIES, column
+from tessvet.views.difference_images import IMAGE_COLUMNS
 
 # For people rather than networks: in real units, with NaN in empty bins. Null for a TCE with no light curve.
 PLOTS = [
@@ -13,9 +14,23 @@ PLOTS = [
     column("plot_model_ppm", SERIES, "The fitted transit on the same bins", "ppm"),
     column("plot_odd_ppm", SERIES, "Local fold of the odd transits", "ppm"),
     column("plot_even_ppm", SERIES, "Local fold of the even transits", "ppm"),
-    column("plot_secondary_ppm", SERIES, "Local fold round the strongest secondary in the light curve", "ppm"),
+    column("plot_secondary_ppm", SERIES, "Local fold round the secondary that the row's flag describes", "ppm"),
     column("plot_secondary_phase", REAL, "The phase of that secondary, from 0 to 1"),
     column("plot_centroid_mpix", SERIES, "Local fold of the centroid along its shift in transit, in 0.001 pixel"),
     column("plot_transits_btjd", SERIES, "Mid-times of the single transits, if there are at most 6", "d"),
     column("plot_transits_ppm", SERIES, "Their local series, one after another", "ppm"),
+    column("plot_other_dip_ppm", SERIES, "Local fold round a significant secondary that is not the flag's", "ppm"),
+    column("plot_other_dip_phase", REAL, "Its phase, from 0 to 1"),
+    column("plot_other_dip_mes", REAL, "Its multiple-event statistic"),
+    *(
+        column(f"plot_{name}_err_ppm", SERIES, f"Errors of plot_{name}_ppm", "ppm")
+        for name in ("global", "local", "odd", "even", "secondary", "other_dip")
+    ),
+    column("plot_centroid_err_mpix", SERIES, "Errors of plot_centroid_mpix"),
+    *(column(f"plot_{name}_depth_ppm", REAL, f"Depth of the {name} transits", "ppm") for name in ("odd", "even")),
+    *(column(f"plot_{name}_depth_err_ppm", REAL, "Its error", "ppm") for name in ("odd", "even")),
+    column("plot_timing_btjd", SERIES, "Mid-times at a constant period, if the transit times vary", "d"),
+    column("plot_timing_minutes", SERIES, "How much later each transit came", "min"),
+    column("plot_timing_err_minutes", SERIES, "Its error", "min"),
+    *IMAGE_COLUMNS,
 ]

@@ -4,13 +4,15 @@ from typer.testing import CliRunner
 
 from tessvet import TessvetError, plot_candidate
 from tessvet.cli import app
-from tests.catalogue.made_up import catalogued, series, tce, toi_list
+from tessvet.stages.classify.plot import with_plots
+from tessvet.stages.classify.write_catalogue import write_catalogue
+from tests.catalogue.made_up import PROVENANCE, catalogued, scored, series, tce, toi_list
 
 
 @pytest.fixture(scope="module")
 def store(tmp_path_factory):
     store = tmp_path_factory.mktemp("store")
-    better = [tce(2000 + index, period_days=4 + index / 9, ra_deg=None) for index in range(300)]
+    better = [tce(2000 + index, period_days=4 + index / 9, epoch_btjd=1327.3, ra_deg=None) for index in range(300)]
     planet = tce(p_planet=0.6, period_err_days=1e-4, epoch_err_days=1e-3, model=r"$\frac$", **series(7))
     known = toi_list(store, "1001,101.01,CP,2458326.0,,3.0,,2.4,")
     catalogued(planet, *better, out=store / "out", known=known, history=str(store / "history"))
@@ -28,6 +30,17 @@ def test_the_figure_shows_that_candidates_data(store, name):
     assert np.array_equal(ppm, series(7)["plot_local_ppm"])
     assert (hours[30], hours[-1]) == pytest.approx((0, 6 - 6 / 61))
     assert (len(panels), len(panels["Single transits"].lines)) == (11, 3)
+
+
+def test_the_table_that_classify_returns_can_be_drawn_also_when_filtered(store):
+    rows = scored(tce(5, p_planet=0.6, **series(5)), tce(6, period_days=4.0, **series(6)), tce(7, period_days=5.0))
+    catalogue = with_plots(write_catalogue(rows, None, provenance=PROVENANCE)[0], rows)
+    [transit] = (axes for axes in plot_candidate(catalogue[2:], 5).axes if axes.get_title("left") == "Transit")
+    assert np.array_equal(transit.lines[0].get_ydata(), series(5)["plot_local_ppm"])
+    with pytest.raises(TessvetError, match="has no light curve"):
+        plot_candidate(catalogue, 7)
+    with pytest.raises(TessvetError, match="the Arrow table that `classify` returned"):
+        plot_candidate(catalogue.to_pandas(), 5)
 
 
 @pytest.mark.parametrize(("name", "magic"), [("a.png", b"\x89PNG"), ("a.PDF", b"%PDF")])
@@ -58,7 +71,7 @@ def test_targets_gives_the_timing_error_and_counts_what_has_no_position(store, t
     result = run("targets", store / "out", "--date", "2020-07-26", "--out", tmp_path / "tapir.csv")
     [line] = [line for line in result.stdout.splitlines() if line.startswith("1001-1-S1")]
     assert line.split()[-2:] == ["2459058.0000", "35.2"]
-    assert "300 of these are not in" in result.stderr
+    assert "300 targets are left out" in result.stderr
     assert "timing 35 min on 2020-07-26" in (tmp_path / "tapir.csv").read_text()
     assert "1001-1-S1" not in run("targets", store / "out", "--new").stdout
 

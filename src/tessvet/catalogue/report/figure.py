@@ -1,38 +1,46 @@
 """One candidate's page as a matplotlib figure, for print."""
 
 import textwrap
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Sequence
+from itertools import cycle
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from tessvet.catalogue.report.panels import FIRST_PHASE, ORANGE, PANELS, SINGLE_TRANSIT_COLOURS, X_LABELS, Panel, Trace
+from tessvet.catalogue.report import panels, time_axis
+from tessvet.catalogue.report.panels import COLOURS, Panel, Trace
+from tessvet.catalogue.report.pixel_figure import draw_pixels
+from tessvet.catalogue.report.printing import Row, filled_in, finish
 from tessvet.core.arrays import FloatArray
+from tessvet.views.difference_images import images_of
 
-# A whole row as Arrow gives it: panels and the heading name their columns.
-Row = Mapping[str, Any]
-# Of a grid 12 wide: the light curve fills a row, the network's views share one, and the rest come in threes.
+# Of a grid 12 wide: plots against time fill a row, the network's views share one, and the rest come in threes.
 _WIDTHS = {"time": 12, "phase": 4, "hours": 4, "bin": 3}
+_LINE_INCHES, _PIXEL_LINE_INCHES = 2.5, 3.6
 
 
-def candidate_figure(tce: Row, plots: Row) -> Figure:
-    """Draw a row of the catalogue with the same row of the plot data. It needs no display and no pyplot."""
+def candidate_figure(tce: Row, siblings: Sequence[Row]) -> Figure:
+    """Draw a row that has the columns of the catalogue and of the plots. It needs no display and no pyplot."""
     rows: dict[int, list[Panel]] = {}
-    for panel in PANELS:
-        if any(np.isfinite(values).any() for _, values in _traces(panel, plots)):
+    for panel in panels.PANELS:
+        if any(np.isfinite(values).any() for _, values in _traces(panel, tce)):
             rows.setdefault(_WIDTHS[panel.x], []).append(panel)
     lines = [
-        (width, panels[start : start + 12 // width])
-        for width, panels in rows.items()
-        for start in range(0, len(panels), 12 // width)
+        (width, of_width[start : start + 12 // width])
+        for width, of_width in rows.items()
+        for start in range(0, len(of_width), 12 // width)
     ]
-    figure = Figure(figsize=(13, 1.2 + 2.3 * len(lines)), dpi=120, layout="constrained")
+    images = images_of(tce)
+    heights = [_LINE_INCHES] * len(lines) + [_PIXEL_LINE_INCHES] * bool(images)
+    figure = Figure(figsize=(13, 1.4 + sum(heights)), dpi=120, layout="constrained")
     figure.suptitle(_heading(tce), x=0.01, ha="left", fontsize=10, linespacing=1.5, parse_math=False)
-    for (width, panels), strip in zip(lines, figure.subfigures(len(lines), squeeze=False).flat, strict=True):
-        for column, panel in enumerate(panels, 1):
-            _draw(strip.add_subplot(1, 12 // width, column), panel, tce, plots)
+    strips = figure.subfigures(len(heights), squeeze=False, height_ratios=heights).ravel()
+    for (width, in_line), strip in zip(lines, strips, strict=False):
+        for column, panel in enumerate(in_line, 1):
+            _draw(strip.add_subplot(1, 12 // width, column), panel, tce, siblings)
+    if images:
+        draw_pixels(strips[-1], images, tce)
     return figure
 
 
@@ -59,69 +67,75 @@ def _heading(tce: Row) -> str:
             part("Tmag {:.1f}", "tess_mag"),
         ],
         [f"flags: {tce['flags'] or 'none'}", part("model {}", "model")],
+        [part("{}", "score_reasons")],
     ]
-    return "\n".join(textwrap.shorten(" · ".join(filter(None, parts)), 170) for parts in lines)
+    return "\n".join(textwrap.fill(" · ".join(filter(None, parts)), 170, max_lines=2) for parts in lines if any(parts))
 
 
-def _traces(panel: Panel, plots: Row) -> list[tuple[Trace, FloatArray]]:
-    traces = [(trace, np.array(plots[trace.column], float)) for trace in panel.traces if plots[trace.column]]
+def _series(tce: Row, name: str) -> FloatArray:
+    return np.array(tce.get(name) or [], float)
+
+
+def _traces(panel: Panel, tce: Row) -> list[tuple[Trace, FloatArray]]:
+    traces = [(trace, _series(tce, trace.column)) for trace in panel.traces if tce[trace.column]]
     if not (panel.split and traces):
         return traces
-    times_btjd = plots["plot_transits_btjd"]
+    times_btjd, values = tce["plot_transits_btjd"], traces[0][1]
+    spacing = np.fmax.reduce(values) - np.fmin.reduce(values)
     return [
-        (Trace("", f"{time_btjd:.1f}", colour), values)
-        for time_btjd, colour, values in zip(
-            times_btjd, SINGLE_TRANSIT_COLOURS, traces[0][1].reshape(len(times_btjd), -1), strict=False
-        )
+        (Trace("", f"{time_btjd:.1f}", panels.COLOUR_CYCLE[index]), transit - index * spacing)
+        for index, (time_btjd, transit) in enumerate(zip(times_btjd, values.reshape(len(times_btjd), -1), strict=True))
     ]
 
 
-def _x_values(panel: Panel, length: int, plots: Row) -> FloatArray:
+def _x_values(panel: Panel, length: int, tce: Row) -> FloatArray:
     if panel.x == "time":
-        return np.array(plots["plot_time_btjd"], float)
+        return _series(tce, panel.times)
     if panel.x == "bin":
         return np.arange(length, dtype=float)
     centres: FloatArray = (2 * np.arange(length, dtype=float) + 1) / length - 1
     if panel.x == "phase":
-        return (centres / 2 - FIRST_PHASE) % 1 + FIRST_PHASE
-    return centres * float(plots["plot_half_width_hours"])
+        return (centres / 2 - panels.FIRST_PHASE) % 1 + panels.FIRST_PHASE
+    return centres * float(tce["plot_half_width_hours"])
 
 
-def _draw(axes: Axes, panel: Panel, tce: Row, plots: Row) -> None:
-    for trace, values in _traces(panel, plots):
-        style = "-" if trace.line else "."
+def _draw(axes: Axes, panel: Panel, tce: Row, siblings: Sequence[Row]) -> None:
+    axis = time_axis.TimeAxis.of(_series(tce, "plot_time_btjd") if panel.x == "time" else np.empty(0))
+    for trace, values in _traces(panel, tce):
+        x, colour = axis.place(_x_values(panel, len(values), tce)), COLOURS[trace.colour]
         size = 2 if len(values) > 300 else 4
-        axes.plot(
-            _x_values(panel, len(values), plots), values, style, color=trace.colour, label=trace.label, ms=size, lw=1
-        )
-    if panel.x == "time":
-        orbits = np.unique(np.round((np.array(plots["plot_time_btjd"]) - tce["epoch_btjd"]) / tce["period_days"]))
-        _mark(axes, tce["epoch_btjd"] + orbits * tce["period_days"], "transits", ORANGE, bottom=0)
-        _mark(axes, np.array(plots["plot_dumps_btjd"] or []), "momentum dumps", "grey", bottom=0.94)
-    title = panel.title
-    if panel.traces[0].column == "plot_secondary_ppm" and plots["plot_secondary_phase"] is not None:
-        title += f", at phase {plots['plot_secondary_phase']:.2f}"
-    axes.set_title(title, loc="left", fontsize=9, fontweight="bold")
-    axes.set_xlabel(X_LABELS[panel.x], fontsize=8)
-    axes.set_ylabel(panel.y_label, fontsize=8)
-    axes.tick_params(labelsize=8)
+        axes.plot(x, values, "-" if trace.line else ".", color=colour, label=trace.label, ms=size, lw=1)
+        if len(errors := _series(tce, trace.errors)):
+            axes.vlines(x, values - errors, values + errors, colors=colour, lw=0.7, alpha=0.4)
+        if tce.get(trace.depth) is not None:
+            axes.axhline(-tce[trace.depth], color=colour, lw=0.7)
     axes.margins(x=0.01, y=0.1)
-    axes.spines[["top", "right"]].set_visible(False)
-    if axes.get_legend_handles_labels()[1]:
-        axes.legend(
-            fontsize=7,
-            frameon=False,
-            ncols=3,
-            loc="lower right",
-            bbox_to_anchor=(1, 1),
-            handletextpad=0.2,
-            borderaxespad=0,
-            columnspacing=0.6,
-        )
+    for start, end in axis.gaps:
+        axes.axvspan(start, end, color="0.88", lw=0)
+    if axis.gaps:
+        axes.locator_params("x", nbins=20, steps=[1, 2, 5, 10])
+        axes.xaxis.set_major_formatter(lambda x, _: f"{axis.true_time(x):g}".replace("nan", ""))
+    if panel.marks:
+        _mark(axes, axis.place(_transit_times(tce, tce)), "transits", "orange", bottom=0)
+        for other, colour in zip(siblings, cycle(panels.SIBLING_COLOURS)):
+            period = "single transit" if other["period_days"] is None else f"{other['period_days']:.4g} d"
+            _mark(axes, axis.place(_transit_times(other, tce)), f"TCE {other['tce_number']}, {period}", colour)
+        _mark(axes, axis.place(_series(tce, "plot_dumps_btjd")), "momentum dumps", "grey")
+    x_label = time_axis.LABEL if axis.gaps else panels.X_LABELS[panel.x]
+    finish(axes, panel.title, x_label, panel.y_label, [filled_in(note, tce) for note in panel.notes])
 
 
-def _mark(axes: Axes, times_btjd: FloatArray, label: str, colour: str, *, bottom: float) -> None:
-    if len(times_btjd):
-        limits = axes.get_xlim()
-        axes.vlines(times_btjd, bottom, bottom + 0.06, colors=colour, label=label, transform=axes.get_xaxis_transform())
-        axes.set_xlim(limits)
+def _transit_times(signal: Row, tce: Row) -> FloatArray:
+    """The times of a signal's transits that are nearest to the points of a TCE's light curve."""
+    epoch_btjd, period_days = signal["epoch_btjd"], signal["period_days"]
+    if period_days is None:
+        return np.array([epoch_btjd])
+    orbits = np.unique(np.round((_series(tce, "plot_time_btjd") - epoch_btjd) / period_days))
+    return np.asarray(epoch_btjd + orbits * period_days)
+
+
+def _mark(axes: Axes, x: FloatArray, label: str, colour: str, *, bottom: float = 0.94) -> None:
+    low, high = axes.get_xlim()
+    if len(x := x[(low <= x) & (x <= high)]):
+        axes.vlines(x, bottom, bottom + 0.06, colors=COLOURS[colour], label=label, transform=axes.get_xaxis_transform())
+        axes.set_xlim(low, high)

@@ -15,24 +15,49 @@ import pyarrow.compute as pc
 from tessvet.catalogue.columns import dictionary, numbers
 from tessvet.catalogue.exports import FORMULA_START
 from tessvet.catalogue.flag_rules import FLAG_RULES
+from tessvet.catalogue.report import panels, time_axis
 from tessvet.catalogue.report.packing import pack_columns, pack_series, packed_bytes, series_lengths
-from tessvet.catalogue.report.panels import FIRST_PHASE, PANELS, SINGLE_TRANSIT_COLOURS, X_LABELS
 from tessvet.catalogue.summary import Summary
+from tessvet.catalogue.tiers import Tier
+from tessvet.catalogue.timing import Schedules
 from tessvet.catalogue.verdicts import FILE_COLUMNS, OFFERED_LABELS, Verdict
 from tessvet.core.arrays import BoolArray, FloatArray
-from tessvet.core.constants import SECTOR_DAYS, THRESHOLD_MES
+from tessvet.core.constants import PIXEL_ARCSEC, SECTOR_DAYS, TABLE_ROUNDING_DAYS, THRESHOLD_MES
 from tessvet.core.limits import MIB
+from tessvet.core.matching import PERIOD_TOLERANCE, TIMING_SIGMAS
+from tessvet.labels.detections import MIN_RELATIVE_PERIOD_ERROR
 from tessvet.labels.words import LABEL_WORDS
+from tessvet.spoc.dv_pixels import GOOD_QUALITY
 from tessvet.spoc.known_lists import KnownKind
+from tessvet.spoc.names import SearchRun
 
 # Room for the plots of about 2,500 TCEs. `tessvet plot` draws the rest.
 PLOT_BUDGET_BYTES = 21 * MIB
 # Short periods put a transit in every bin, and would bury the pile-ups that the plot is for.
 SKYLINE_MIN_PERIOD_DAYS, SKYLINE_MAX_TRANSITS = 2.0, 100
 SKYLINE_BIN_DAYS, SKYLINE_MAX_BINS = 0.1, 2000
-_SCRIPTS = ("uplot/uPlot.iife.min.js", "data.js", "charts.js", "verdicts.js", "overview.js", "candidate.js", "table.js")
+# In the order in which they run: they share one scope.
+_SCRIPTS = """uplot/uPlot.iife.min data elements csv charts
+    verdicts/opinions verdicts/subjects verdicts/storage verdicts/log verdicts/files verdicts/controls
+    list/search list/selection address list/controls list/table overview
+    candidate/panels candidate/pixels candidate/facts candidate/page keys main"""
 _FLAG_KEYS = ("name", "title", "fails_if", "shown", "caption", "points_to_binary")
-_STYLES = ("uplot/uPlot.min.css", "report.css")
+_DRAWING = {
+    "firstPhase": panels.FIRST_PHASE,
+    "xLabels": panels.X_LABELS,
+    "colourCycle": panels.COLOUR_CYCLE,
+    "siblingColours": panels.SIBLING_COLOURS,
+    "sameSearch": panels.SAME_SEARCH,
+    "sourceWords": panels.SOURCE_WORDS,
+    "offsetNotes": panels.OFFSET_NOTES,
+    "minOffsetReachArcsec": panels.MIN_OFFSET_REACH_ARCSEC,
+    "goodQuality": GOOD_QUALITY,
+    "pixelArcsec": PIXEL_ARCSEC,
+    "brokenAxisLabel": time_axis.LABEL,
+    "longGapDays": time_axis.LONG_GAP_DAYS,
+    "gapStepDays": time_axis.STEP_DAYS,
+    "gapMarginDays": time_axis.MARGIN_DAYS,
+}
 
 
 def render_report(
@@ -49,35 +74,55 @@ def render_report(
         "summary": summary.as_json(),
         "rowCount": len(catalogue),
         "columns": pack_columns(catalogue),
+        "schedules": pack_columns(pa.table(asdict(Schedules.of(catalogue)))),
         "dictionary": dictionary(),
         "flags": [{key: getattr(rule, key) for key in _FLAG_KEYS} for rule in FLAG_RULES],
-        "secondaryMesLimit": THRESHOLD_MES,
+        "flagSources": panels.FLAG_SOURCES,
+        "tiers": list(Tier),
+        "matching": _matching_limits(catalogue),
         "changes": [] if changes is None else changes.to_pylist(),
         "skyline": _skyline(catalogue, plots),
-        "verdicts": [verdict.cells() | {"label": verdict.opinion.label or ""} for verdict in verdicts],
-        "verdictColumns": FILE_COLUMNS[:8],
+        "verdicts": [verdict.cells() for verdict in verdicts],
+        "verdictColumns": FILE_COLUMNS,
         "labels": OFFERED_LABELS,
         "labelWords": LABEL_WORDS,
         "formulaStart": FORMULA_START,
-        "panels": [asdict(panel) for panel in PANELS],
-        "firstPhase": FIRST_PHASE,
-        "xLabels": X_LABELS,
-        "transitColours": SINGLE_TRANSIT_COLOURS,
+        "panels": [asdict(panel) for panel in panels.PANELS],
+        "drawing": _DRAWING,
     }
     plot_data = {
         "rows": np.flatnonzero(plotted).tolist(),
         "scalars": pack_columns(embedded.drop_columns("tce_id")),
         "series": pack_series(embedded),
     }
-    script = f"\n/* uPlot\n{_asset('uplot/LICENSE')}*/\n" + "\n".join(map(_asset, _SCRIPTS))
+    script = f"\n/* uPlot\n{_asset('uplot/LICENSE')}*/\n" + "\n".join(_asset(f"{n}.js") for n in _SCRIPTS.split())
+    colours = " ".join(f"--{name}: {value};" for name, value in panels.COLOURS.items())
     page = Template(_asset("report.html")).substitute(
-        style="\n".join(map(_asset, _STYLES)),
+        style=_asset("uplot/uPlot.min.css") + Template(_asset("report.css")).substitute(colours=colours),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         page_data=_inert_json(page_data),
         plot_data=_inert_json(plot_data),
     )
     return page.encode()
+
+
+def _matching_limits(catalogue: pa.Table) -> dict[str, object]:
+    """What `subjects.js` needs to follow a verdict into another sector."""
+    return {
+        "sectorDays": SECTOR_DAYS,
+        "runSpansDays": {f"{run.first_sector}-{run.last_sector}": run.span_days for run in _runs(catalogue)},
+        "thresholdMes": THRESHOLD_MES,
+        "periodTolerance": PERIOD_TOLERANCE,
+        "minRelativePeriodError": MIN_RELATIVE_PERIOD_ERROR,
+        "tableRoundingDays": TABLE_ROUNDING_DAYS,
+        "timingSigmas": TIMING_SIGMAS,
+    }
+
+
+def _runs(catalogue: pa.Table) -> list[SearchRun]:
+    sectors = zip(catalogue["first_sector"].to_pylist(), catalogue["last_sector"].to_pylist(), strict=True)
+    return [SearchRun(first, last) for first, last in dict.fromkeys(sectors) if first and last]
 
 
 def _asset(name: str) -> str:
@@ -121,7 +166,10 @@ def _data_limits(catalogue: pa.Table, plots: pa.Table) -> tuple[FloatArray, Floa
     start_btjd = numbers(catalogue, "epoch_btjd").copy()
     for sector in np.unique(first):
         start_btjd[first == sector] = np.fmin.reduce(start_btjd[first == sector])
-    end_btjd = start_btjd + (last - first + 1) * SECTOR_DAYS
+    end_btjd = start_btjd + SECTOR_DAYS
+    for run in _runs(catalogue):
+        rows = (first == run.first_sector) & (last == run.last_sector)
+        end_btjd[rows] = start_btjd[rows] + run.span_days
     lengths = series_lengths(plots, "plot_time_btjd")
     times_btjd, ends = pc.list_flatten(plots["plot_time_btjd"]).to_numpy(), np.cumsum(lengths)
     start_btjd[lengths > 0] = times_btjd[(ends - lengths)[lengths > 0]]

@@ -56,8 +56,8 @@ def apply_verdicts(catalogue: pa.Table, out: str | None, history: str | None) ->
     _say_what_was_applied(catalogue, verdicts, places)
     for place in places if out is not None else ():
         lines = [line for file in place.files for line in file.lines]
-        typed = iter(attached([line for line in lines if not line.ephemeris], catalogue))
-        to_keep = list(dict.fromkeys(line if line.ephemeris else next(typed) for line in lines))
+        typed = iter(attached([line for line in lines if not line.is_placed], catalogue))
+        to_keep = list(dict.fromkeys(line if line.is_placed else next(typed) for line in lines))
         if set(to_keep) != set(place.kept):
             storage.write_bytes(storage.join(place.uri, KEPT), verdict_file_bytes(to_keep))
     return catalogue, verdicts
@@ -72,7 +72,7 @@ def _read_places(catalogue_folder: str | None, history: str | None) -> list[_Pla
         names[history] = []
         store = history.rpartition("/")[0]
         in_store = history == Layout(store).history
-        for tree in (history, *([Layout(store).all_catalogues, storage.join(store, "classified")] * in_store)):
+        for tree in (history, *([Layout(store).all_catalogues, Layout(store).classified] * in_store)):
             for file in storage.list_files(tree):
                 parent, _, name = file.uri.rpartition("/")
                 if name == folder.SUMMARY or _VERDICT_FILE.fullmatch(name):
@@ -116,15 +116,15 @@ def _pinned(lines: Sequence[Verdict], kept: Sequence[Verdict], place: str) -> li
 
     That is the one it was first applied to, or else the one in the catalogue beside the file.
     """
-    pins = {(line.tce_id, line.opinion.label): line for line in kept if line.ephemeris}
+    pins = {(line.tce_id, line.opinion.label): line for line in kept if line.is_placed}
     pinned = [
         replace(pin, opinion=line.opinion)
-        if not (line.ephemeris or line.signal_id) and (pin := pins.get((line.tce_id, line.opinion.label)))
+        if not (line.is_placed or line.signal_id) and (pin := pins.get((line.tce_id, line.opinion.label)))
         else line
         for line in lines
     ]
     beside = storage.join(place, folder.PARQUET)
-    if all(line.ephemeris for line in pinned) or not storage.exists(beside):
+    if all(line.is_placed for line in pinned) or not storage.exists(beside):
         return pinned
     return attached(pinned, read_catalogue(beside))
 

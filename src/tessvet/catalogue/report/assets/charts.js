@@ -1,25 +1,32 @@
 // A captioned uPlot chart that follows the width of its box.
 
+// Colours have names, which the style sheet defines for light and dark.
+const paint = (colour) => getComputedStyle(document.documentElement).getPropertyValue(`--${colour}`).trim();
 const AXIS = {
-  stroke: "#5b6673",
+  stroke: () => paint("soft"),
   font: "11px system-ui, sans-serif",
   labelFont: "11px system-ui, sans-serif",
   labelSize: 15,
   gap: 2,
-  grid: { stroke: "#edf0f3", width: 1 },
+  grid: { stroke: () => paint("grid"), width: 1 },
   ticks: { show: false },
 };
 const chartsIn = new Map();
 
-// Each trace has `values`, `colour`, `label` and a `style` of dots, line or bars. `marks` are ticks along one edge.
-function addChart(parent, { title, x, traces, xLabel, yLabel, height, className = "", marks = [], scales = {}, onPick }) {
-  const keys = [...traces, ...marks].filter((item) => item.label).map((item) => {
-    const key = make("span", { className: "key" }, item.label);
-    key.style.setProperty("--colour", item.colour);
-    return key;
-  });
+const redrawCharts = () => [...chartsIn.values()].flat().forEach(({ chart }) => chart.redraw());
+
+function captioned({ title, keys = [], notes = [], className = "" }, ...content) {
+  const legend = keys.filter((item) => item.label).map(({ label, colour }) => make("span", { className: "key", style: `--colour: var(--${colour})` }, label));
+  return make("figure", { className: `card ${className}` }, make("figcaption", {}, make("b", {}, title), legend), content, notes.map(soft));
+}
+
+// Each trace has `values`, `colour`, `label`, a `style` of dots, line or bars, and perhaps `errors` and a `level`.
+// `marks` are ticks along one edge. `gaps` are stretches of x that stand for a longer one, and `trueX` undoes them.
+function addChart(parent, { x, traces, xLabel, yLabel, height, marks = [], gaps = [], trueX = (value) => value, scales = {}, onPick, ...caption }) {
   const box = make("div");
-  parent.append(make("figure", { className: `card ${className}` }, make("figcaption", {}, make("b", {}, title), keys), box));
+  parent.append(captioned({ ...caption, keys: [...traces, ...marks] }, box));
+  const reach = traces.flatMap(({ values, errors }) => (errors?.length ? values.flatMap((value, index) => (value === null ? [] : [value - errors[index], value + errors[index]])) : []));
+  const range = (_, low, high) => paddedRange(Math.min(low, ...reach), Math.max(high, ...reach));
   const tickLabels = (scale) => (_, ticks) =>
     ticks.map((tick) => (tick === null || (scale?.distr === 3 && !/^[0.]*[13]0*$/.test(rounded(tick))) ? "" : rounded(tick, 6)));
   const labelWidth = (_, labels) => 10 + 6.5 * Math.max(3, ...(labels ?? []).map((label) => label.length));
@@ -29,13 +36,16 @@ function addChart(parent, { title, x, traces, xLabel, yLabel, height, className 
     padding: [8, 16, 0, 0],
     legend: { show: false },
     cursor: { x: false, y: false, points: { show: false } },
-    scales: { x: { time: false, ...scales.x }, y: { range: paddedRange, ...scales.y } },
+    scales: { x: { time: false, ...scales.x }, y: { range, ...scales.y } },
     axes: [
-      { ...AXIS, label: xLabel, size: 20, space: 48, values: tickLabels(scales.x) },
+      { ...AXIS, label: xLabel, size: 20, space: 48, values: (chart, ticks) => tickLabels(scales.x)(chart, ticks.map(trueX)) },
       { ...AXIS, label: yLabel, size: labelWidth, space: 26, values: tickLabels(scales.y) },
     ],
     series: [{}, ...traces.map(seriesOptions)],
-    hooks: { draw: [(chart) => marks.forEach((mark) => drawMarks(chart, mark))] },
+    hooks: {
+      drawAxes: [(chart) => clipped(chart, () => (gaps.forEach((gap) => drawGap(chart, gap)), traces.forEach((trace) => drawErrors(chart, x, trace))))],
+      draw: [(chart) => clipped(chart, () => (traces.forEach((trace) => drawLevel(chart, trace)), marks.forEach((mark) => drawMarks(chart, mark))))],
+    },
   };
   const chart = new uPlot(options, [x, ...traces.map((trace) => trace.values)], box);
   if (onPick) chart.over.addEventListener("click", (event) => pickNearest(chart, event, onPick));
@@ -53,26 +63,56 @@ function clearCharts(parent) {
   parent.replaceChildren();
 }
 
-function paddedRange(_, low, high) {
+function paddedRange(low, high) {
   const margin = 0.09 * (high - low) || 1;
   return [low - margin, high + margin];
 }
 
-function seriesOptions({ style, colour, values, size }) {
+function seriesOptions({ style, colour: name, values, size }) {
+  const colour = () => paint(name);
   if (style === "line") return { stroke: colour, width: size ?? 1.75, points: { show: false } };
   if (style === "bars") return { fill: colour, width: 0, paths: uPlot.paths.bars({ size: [0.95, 60, 1] }), points: { show: false } };
   const points = { show: true, size: size ?? (values.length > 300 ? 2.5 : 4), width: 0, fill: colour };
   return { stroke: colour, paths: () => null, points };
 }
 
+function clipped({ ctx, bbox }, draw) {
+  ctx.save();
+  ctx.beginPath();
+  ctx.rect(bbox.left, bbox.top, bbox.width, bbox.height);
+  ctx.clip();
+  draw();
+  ctx.restore();
+}
+
+const xPixel = (chart, value) => chart.valToPos(value, "x", true);
+const yPixel = (chart, value) => chart.valToPos(value, "y", true);
+
+function drawGap(chart, [start, end]) {
+  chart.ctx.fillStyle = paint("line");
+  chart.ctx.fillRect(xPixel(chart, start), chart.bbox.top, xPixel(chart, end) - xPixel(chart, start), chart.bbox.height);
+}
+
+function drawErrors(chart, x, { values, errors = [], colour }) {
+  Object.assign(chart.ctx, { fillStyle: paint(colour), globalAlpha: 0.4 });
+  errors.forEach((error, index) => {
+    if (error === null || values[index] === null) return;
+    const top = yPixel(chart, values[index] + error);
+    chart.ctx.fillRect(xPixel(chart, x[index]) - devicePixelRatio / 2, top, devicePixelRatio, yPixel(chart, values[index] - error) - top);
+  });
+}
+
+function drawLevel(chart, { level = null, colour }) {
+  if (level === null) return;
+  chart.ctx.fillStyle = paint(colour);
+  chart.ctx.fillRect(chart.bbox.left, yPixel(chart, level) - devicePixelRatio / 2, chart.bbox.width, devicePixelRatio);
+}
+
 function drawMarks(chart, { positions, colour, top }) {
-  const { left, width, height } = chart.bbox;
   const length = 8 * devicePixelRatio;
-  chart.ctx.fillStyle = colour;
+  chart.ctx.fillStyle = paint(colour);
   for (const position of positions) {
-    const pixel = chart.valToPos(position, "x", true);
-    if (pixel < left || pixel > left + width) continue;
-    chart.ctx.fillRect(pixel - devicePixelRatio, chart.bbox.top + (top ? 0 : height - length), 2 * devicePixelRatio, length);
+    chart.ctx.fillRect(xPixel(chart, position) - devicePixelRatio, chart.bbox.top + (top ? 0 : chart.bbox.height - length), 2 * devicePixelRatio, length);
   }
 }
 
