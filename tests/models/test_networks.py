@@ -10,7 +10,7 @@ from torch.utils.flop_counter import FlopCounterMode
 from benchmarks.plain_torch import PlainNetwork, plain_logits
 from benchmarks.training import made_up_inputs
 from tessvet.models.cnn.networks import Network
-from tessvet.models.cnn.predict import network_from_bytes, network_to_bytes, predict
+from tessvet.models.cnn.predict import TrainedNetwork
 from tessvet.training.presets import PRESETS
 
 
@@ -37,7 +37,8 @@ def test_the_papers_network_equals_a_plain_one_with_the_same_weights():
     inputs, ours = made_up_inputs(settings, 4)[0], Network(settings, 3)
     ours.prepare(np.zeros((0, 18)), torch.Generator().manual_seed(0))
     plain = plain_logits(PlainNetwork(3).with_weights_of(ours), inputs)
-    np.testing.assert_allclose(predict(ours, inputs, explain=False)[0], plain, atol=1e-4)
+    weights = {name: value.numpy() for name, value in ours.state_dict().items()}
+    np.testing.assert_allclose(TrainedNetwork(settings, weights).predict(inputs, explain=False)[0], plain, atol=1e-4)
 
 
 def test_the_default_network_costs_under_a_tenth_of_the_papers():
@@ -53,14 +54,6 @@ def test_a_missing_scalar_is_marked_and_an_absurd_one_is_bounded():
     values, marks = network.scaled(scalars)[0].split(count)
     assert values[:3].tolist() == pytest.approx([0, 5, 1], abs=0.1)
     assert marks.nonzero().tolist() == [[0]]
-
-
-def test_stored_weights_give_the_same_logits():
-    settings = PRESETS["default"].network
-    inputs, network = made_up_inputs(settings, 8)[0], Network(settings, 3)
-    network.prepare(inputs.scalars, torch.Generator().manual_seed(0))
-    loaded = network_from_bytes(network_to_bytes(network), settings, 3)
-    np.testing.assert_allclose(*(predict(n, inputs, explain=False)[0] for n in (loaded, network)), atol=2e-3)
 
 
 def test_training_imports_on_a_bare_gpu_machine():

@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from benchmarks.training import made_up_inputs
-from tessvet.models.cnn.predict import network_to_bytes
+from tessvet.models.cnn.networks import network_to_bytes
 from tessvet.training.augment import Augmenter, DeviceInputs
 from tessvet.training.fold import FoldJob, FoldTrainer
 from tessvet.training.parallel_folds import make_trainers, train_in_parallel

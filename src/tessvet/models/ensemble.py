@@ -22,7 +22,7 @@ from tessvet.models.table.model import Trees
 from tessvet.views.table import pick_inputs, recipe_or
 
 if TYPE_CHECKING:
-    from tessvet.models.cnn.networks import Network
+    from tessvet.models.cnn.predict import TrainedNetwork
 
 # Bounds the memory for inputs, whatever the size of the table.
 ROWS_PER_PIECE = 8192
@@ -47,7 +47,7 @@ class Model:
     read: Callable[[str], bytes]
     max_threads: int = 1
     _trees: dict[str, Trees] = field(default_factory=dict)
-    _networks: dict[str, "Network"] = field(default_factory=dict)
+    _networks: dict[str, "TrainedNetwork"] = field(default_factory=dict)
 
     @classmethod
     def open(cls, name: str, read: Callable[[str], bytes], max_threads: int = 1) -> "Model":
@@ -115,8 +115,7 @@ class Model:
     def _run_networks(
         self, views: pa.Table, rows: IntArray, members: dict[Member, BoolArray], outputs: Outputs, explain: bool
     ) -> None:
-        from tessvet.models.cnn.predict import network_from_bytes, predict  # tables need no torch
-        from tessvet.models.cnn.workers import torch_workers
+        from tessvet.models.cnn.predict import TrainedNetwork  # tables need no ONNX Runtime
 
         settings, stored = self.description.network, recipe_or(views, self.description.recipe).scalars
         needed = [name for name in (*settings.views, "scalars") if name in views.column_names]
@@ -124,13 +123,13 @@ class Model:
         # The paper's network would take three times as long, and its 18 scalars have no feature groups.
         explain = explain and settings.architecture == "compact"
         for member in (member for member in members if member.name not in self._networks):
-            self._networks[member.name] = network_from_bytes(self.member_bytes(member), settings, member.class_count)
+            self._networks[member.name] = TrainedNetwork.from_bytes(self.member_bytes(member), settings)
 
         def run(member: Member) -> tuple[FloatArray, FloatArray]:
             chosen = inputs if members[member].all() else NetworkInputs(*(array[members[member]] for array in inputs))
-            return predict(self._networks[member.name], chosen, explain=explain)
+            return self._networks[member.name].predict(chosen, explain=explain)
 
-        with torch_workers(len(members), self.max_threads) as pool:
+        with ThreadPoolExecutor(self.max_threads) as pool:
             said = list(pool.map(run, members))
         for (member, allowed), (logits, moves) in zip(members.items(), said, strict=True):
             outputs.logits[member.class_count][member.fold, rows[allowed]] = logits

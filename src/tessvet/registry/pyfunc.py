@@ -22,7 +22,8 @@ ENSEMBLE_FOLDER = "ensemble"
 _PACKAGE = Path(__file__).parents[1]
 # tessvet travels with the model instead: it is not on PyPI, where its name could fetch a stranger's package.
 _NEEDED_TO_PREDICT = (
-    *("mlflow-skinny", "joblib", "numba", "numpy", "pandas", "pyarrow", "safetensors", "threadpoolctl", "torch"),
+    *("mlflow-skinny", "joblib", "numba", "numpy", "onnxruntime"),
+    *("pandas", "pyarrow", "safetensors", "threadpoolctl"),
 )
 
 

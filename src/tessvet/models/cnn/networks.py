@@ -1,9 +1,10 @@
-"""The three networks: the paper's, its XS variant, and our compact one."""
+"""The three networks: the paper's, its XS variant, and our compact one. Scoring runs their `export`."""
 
 from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
+import safetensors.torch
 import torch
 from torch import Tensor, nn
 
@@ -73,7 +74,14 @@ class Network(nn.Module):
         return nn.functional.pad(logits, (0, 1)) if self.classes == 2 else logits
 
 
-class _Flatten(nn.Module):
+def network_to_bytes(network: Network) -> bytes:
+    """Store a network with its weights in half precision. The scalars' centres and scales keep theirs."""
+    tensors = {name: value.detach().half() for name, value in network.named_parameters()}
+    tensors |= dict(network.named_buffers())
+    return safetensors.torch.save({name: value.cpu().contiguous() for name, value in tensors.items()})
+
+
+class Flatten(nn.Module):
     """Flatten a tower's output in memory order, so that nothing is copied."""
 
     def forward(self, features: Tensor) -> Tensor:
@@ -82,7 +90,7 @@ class _Flatten(nn.Module):
 
 class _MaxOverBins(nn.Module):
     def forward(self, features: Tensor) -> Tensor:
-        return nn.functional.max_pool2d(features, (1, features.shape[3])).flatten(1)
+        return features.flatten(2).max(2).values
 
 
 def _tower(settings: NetworkSettings, scope: str, channels: int, bins: int) -> tuple[nn.Sequential, int]:
@@ -96,7 +104,7 @@ def _tower(settings: NetworkSettings, scope: str, channels: int, bins: int) -> t
             layers += [_convolution(channels, filters), nn.ReLU(True), _convolution(filters, filters)]
             layers += [nn.MaxPool2d((1, pool), (1, 2)), nn.ReLU(True)]
             channels, bins = filters, (bins - pool) // 2 + 1
-        return nn.Sequential(*layers, _Flatten()), channels * bins
+        return nn.Sequential(*layers, Flatten()), channels * bins
     if settings.architecture == "xs":
         widths = [channels, 16, 16, 32] if is_global else [channels, 16, 16]
         for before, after in pairwise(widths):
@@ -107,7 +115,7 @@ def _tower(settings: NetworkSettings, scope: str, channels: int, bins: int) -> t
         layers += [_convolution(channels, filters, stride), nn.ReLU(True)]
         channels, bins = filters, (bins - 1) // stride + 1
     features = 48 if is_global else 96
-    return nn.Sequential(*layers, _Flatten(), *_dense([channels * bins, features])), features
+    return nn.Sequential(*layers, Flatten(), *_dense([channels * bins, features])), features
 
 
 def _convolution(channels: int, filters: int, stride: int = 1) -> nn.Conv2d:

@@ -1,56 +1,83 @@
-"""One trained network: its stored form, its logits, and what moved them."""
+"""Run a trained network with ONNX Runtime: its logits, and what moved them. `export` makes the graphs."""
+
+import os
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
 
 import numpy as np
-import safetensors.torch
-import torch
+import safetensors.numpy
 from safetensors import SafetensorError
 
 from tessvet.core.arrays import FloatArray
 from tessvet.errors import TessvetError
-from tessvet.models.cnn.networks import Network
 from tessvet.models.cnn.settings import NetworkSettings
 from tessvet.models.inputs import NetworkInputs
 
-ROWS_PER_BATCH = 256
+# Set before ONNX Runtime is imported: it would otherwise store a device id and report its use to Microsoft.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+
+import onnxruntime
+from onnxruntime.capi.onnxruntime_pybind11_state import Fail, InvalidArgument
+
+ROWS_PER_BATCH = 64
+GRAPHS_FOLDER = "graphs"
+# The paper's network has a graph for each number of global blocks up to this.
+MAX_GLOBAL_BLOCKS = 7
+INPUT_NAMES = NetworkInputs._fields
 
 
-def network_to_bytes(network: Network) -> bytes:
-    """Store a network with its weights in half precision. The scalars' centres and scales keep theirs."""
-    tensors = {name: value.detach().half() for name, value in network.named_parameters()}
-    tensors |= dict(network.named_buffers())
-    return safetensors.torch.save({name: value.cpu().contiguous() for name, value in tensors.items()})
+@dataclass(frozen=True, slots=True)
+class TrainedNetwork:
+    """A network's settings, and its weights under their names in torch."""
+
+    settings: NetworkSettings
+    weights: dict[str, FloatArray]
+
+    @classmethod
+    def from_bytes(cls, data: bytes, settings: NetworkSettings) -> "TrainedNetwork":
+        try:
+            weights = {name: value.astype(np.float32) for name, value in safetensors.numpy.load(data).items()}
+        except SafetensorError as error:
+            raise TessvetError(f"a network's weights are damaged: {str(error).splitlines()[0]}") from None
+        # Two classes have one output, against a constant 0.
+        if len(weights["output.bias"]) == 1:
+            for name in ("output.weight", "output.bias"):
+                weights[name] = np.concatenate([weights[name], np.zeros_like(weights[name])])
+        return cls(settings, weights)
+
+    def predict(self, inputs: NetworkInputs, *, explain: bool) -> tuple[FloatArray, FloatArray]:
+        """Returns logits (rows, classes), and how far each input moved the log odds of a planet.
+
+        The second is (rows, global views + local views + scalars): gradient times input, against a flat view and the
+        median scalar. It is zero without `explain`, which only the compact network offers.
+        """
+        settings, count = self.settings, len(inputs.scalars)
+        session = _session(graph_name(settings, explain=explain))
+        logits = np.empty((count, len(self.weights["output.bias"])))
+        moves = np.zeros((count, len(settings.views) + len(settings.scalars)))
+        for start in range(0, count, ROWS_PER_BATCH):
+            rows = slice(start, start + ROWS_PER_BATCH)
+            batch = {name: array[rows] for name, array in zip(INPUT_NAMES, inputs, strict=True)}
+            try:
+                results = session.run(None, self.weights | batch)
+            except (Fail, InvalidArgument, ValueError) as error:
+                raise TessvetError(f"a network's weights do not fit its description: {error}") from None
+            for whole, part in zip((logits, moves), results, strict=False):
+                whole[rows] = part
+        return logits, moves
 
 
-def network_from_bytes(data: bytes, settings: NetworkSettings, classes: int) -> Network:
-    with torch.random.fork_rng(devices=[]):  # building layers draws from the caller's random numbers
-        network = Network(settings, classes)
-    try:
-        network.load_state_dict(safetensors.torch.load(data))
-    except (SafetensorError, RuntimeError) as error:
-        raise TessvetError(f"a network's weights are damaged: {str(error).splitlines()[0]}") from None
-    return network.requires_grad_(False).to("cuda" if torch.cuda.is_available() else "cpu")
+def graph_name(settings: NetworkSettings, *, explain: bool) -> str:
+    blocks = f"-{settings.global_blocks}" if settings.architecture == "paper" else ""
+    return f"{settings.architecture}{blocks}{'-explained' * explain}.onnx"
 
 
-def predict(network: Network, inputs: NetworkInputs, *, explain: bool) -> tuple[FloatArray, FloatArray]:
-    """Run a network. Returns logits (rows, classes), and how far each input moved the log odds of a planet.
-
-    The second is (rows, global views + local views + scalars): gradient times input, against a flat view and the
-    median scalar. It is zero without `explain`.
-    """
-    settings, count = network.settings, len(inputs.scalars)
-    logits = np.empty((count, network.classes))
-    moves = np.zeros((count, len(settings.views) + len(settings.scalars)))
-    for start in range(0, count, ROWS_PER_BATCH):
-        rows = slice(start, start + ROWS_PER_BATCH)
-        *views, scalars = (torch.from_numpy(array[rows]).to(network.scalar_scales.device) for array in inputs)
-        tensors = [tensor.requires_grad_(explain) for tensor in (*views, network.scaled(scalars))]
-        with torch.set_grad_enabled(explain):
-            batch = network(*tensors)
-            if explain:
-                odds = batch[:, 0] - batch[:, 1:].logsumexp(1)
-                gradients = torch.autograd.grad(odds.sum(), tensors, materialize_grads=True)
-                wide, local, scalar = (g * t.detach() for g, t in zip(gradients, tensors, strict=True))
-                parts = [wide.sum(1), local.sum(1), scalar[:, : len(settings.scalars)]]
-                moves[rows] = torch.cat(parts, 1).cpu().numpy()
-        logits[rows] = batch.detach().cpu().numpy()
-    return logits, moves
+@cache
+def _session(graph: str) -> onnxruntime.InferenceSession:
+    """A session on the caller's thread alone: a core for each member is quicker than all cores for one."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    # By the import system, since the MLflow model's copy of the package is a zip file.
+    data = files("tessvet.models.cnn").joinpath(GRAPHS_FOLDER, graph).read_bytes()
+    return onnxruntime.InferenceSession(data, options, providers=["CPUExecutionProvider"])

@@ -72,7 +72,7 @@ def fold_job(member: Member, examples: Examples, preset: Preset, roles: Roles, s
 def _train_networks(
     run: TrainingRun, members: Sequence[Member], examples: Examples, roles: Roles, curves: LiveCurves
 ) -> None:
-    from tessvet.models.cnn.predict import network_to_bytes
+    from tessvet.models.cnn.networks import network_to_bytes
     from tessvet.training.parallel_folds import make_trainers, train_in_parallel
 
     preset = run.preset
