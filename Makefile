@@ -4,6 +4,8 @@ PIP_INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 VERSION := $(shell sed -n 's/^__version__ = "\(.*\)"/\1/p' src/tessvet/__init__.py)
 IMAGE ?= localhost/tessvet
 OVERLAY ?= k8s/overlays/self-contained
+# PyPI's torch brings several GB of CUDA libraries. pip prefers the CPU build when it is offered both.
+TORCH_SOURCE ?= $(if $(GPU),,--extra-index-url https://download.pytorch.org/whl/cpu)
 BUILD := docker build --file images/Dockerfile
 
 .DEFAULT_GOAL := help
@@ -12,11 +14,12 @@ BUILD := docker build --file images/Dockerfile
 help: ## List these targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-14s %s\n", $$1, $$2}' Makefile
 
-install: .venv/installed ## Create .venv, with the versions in constraints.txt
+install: .venv/installed ## Create .venv, with the versions in constraints.txt; GPU=1 takes torch with CUDA
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(PIP_INSTALL) pip # an old pip spends minutes on resolving s3fs
+	$(PIP_INSTALL) --no-deps --retries 1 $(TORCH_SOURCE) torch
 	$(PIP_INSTALL) --editable '.[dev]'
 	touch $@
 
