@@ -1,4 +1,8 @@
-"""Kubeflow components. Only a function's own body reaches its pod, so each imports what it calls."""
+"""Kubeflow components. Only a function's own body reaches its pod, so each imports what it calls.
+
+The first step of a pipeline returns the checked form as JSON. A step before a loop returns the loop's items, and each
+item holds all that its pod needs: kfp.local passes no other output of a step into a loop.
+"""
 
 from collections.abc import Callable
 from typing import Any

@@ -2,114 +2,119 @@
 
 from typing import NamedTuple
 
-from kfp.dsl import HTML, ClassificationMetrics, Metrics, Output
+from kfp.dsl import HTML, ClassificationMetrics, Markdown, Metrics, Output
 
 from components import component
 
 
 @component
-def begin_training(
-    store: str,
-    data: list[str],
-    known: list[str],
-    labels: list[str],
+def check_training_form(
+    data: str,
+    sectors: str,
+    known_lists: str,
+    labels: str,
+    candidates: str,
+    model: str,
+    simulated_stars: int,
+    injected_stars: int,
+    injection_hosts: str,
+    simulation_seed: int,
     preset: str,
-    classes: list[int],
+    classes: str,
     folds: int,
     epochs: int,
     seed: int,
     candidate_weight: float,
     near_misses: str,
-    average: str,
+    fold_average: str,
     global_blocks: int,
-    model_name: str,
+    gpus: int,
+    folds_per_pod: int,
     shard_count: int,
-) -> NamedTuple("Begun", work=str, shards=list[str]):  # type: ignore[valid-type]
-    """Check the settings and the registry, and list the data."""
-    from tessvet.models.description import Average, NearMisses
-    from tessvet.stages.train import register
-    from tessvet.stages.train import steps as train
-    from tessvet.training.settings import TrainingSettings
+    model_name: str,
+    store: str,
+    archive: str,
+    cpu_image: str,
+    cuda_image: str,
+) -> NamedTuple("Checked", form=str, gpus=str, image=str):  # type: ignore[valid-type]
+    """Check every field, and say what the training pods ask for."""
+    fields = {name: value for name, value in locals().items() if not name.endswith("_image")}
+    from tessvet.stages.pipeline import training
 
-    register.check_registry(store, model_name)
-    settings = TrainingSettings(
-        known=tuple(known),
-        labels=tuple(labels),
-        preset=preset,
-        classes=tuple(int(count) for count in classes) or None,  # lists hold floats
-        folds=int(folds) or None,
-        epochs=int(epochs) or None,
-        seed=int(seed),
-        candidate_weight=float(candidate_weight),
-        near_misses=NearMisses(near_misses),
-        average=Average(average),
-        global_blocks=int(global_blocks),
-        shard_count=int(shard_count),
-    )
-    begun = train.begin_training(store, data, settings)
-    return begun.work, begun.shards
+    # KFP reads a pod's count of GPUs only from a string, and leaves an empty one out.
+    return training.check_form(fields), *((str(int(gpus)), cuda_image) if gpus else ("", cpu_image))
 
 
 @component
-def training_views_shard(work: str, shard: str) -> None:
-    """Make and label the views of one shard's stars."""
-    from tessvet.stages.train import steps as train
+def gather_data(form: str) -> list[str]:
+    """Download real sectors and the known lists, and plan the simulations and injections."""
+    from tessvet.stages.pipeline import training
 
-    train.training_views_shard(work, int(shard))
-
-
-@component
-def assemble_examples(work: str, folds_per_pod: int) -> NamedTuple("Assembled", groups=list[str], examples=int):  # type: ignore[valid-type]
-    """Split the stars into a test set and folds, and group the folds."""
-    from tessvet.stages.train import steps as train
-
-    assembled = train.assemble_examples(work, folds_per_group=folds_per_pod)
-    return assembled.groups, assembled.examples
+    return training.gather_data(form)
 
 
 @component
-def train_members(work: str, group: str) -> None:
-    """Train a group of folds. A second try resumes from the checkpoints in the store."""
-    from tessvet.stages.train import steps as train
+def simulate_shard(shard: str) -> None:
+    """Simulate one shard's stars, straight to views."""
+    from tessvet.stages.pipeline import training
 
-    train.train_members(work, group)
+    training.simulate(shard)
 
 
 @component
-def build_model(work: str) -> str:
-    """Join the members into an ensemble. Returns its folder."""
-    from tessvet.stages.train import steps as train
+def begin_training(form: str, simulations: list[str]) -> list[str]:
+    """List the data, and start the run in MLflow."""
+    from tessvet.stages.pipeline import training
 
-    return train.build_model(work)
+    return training.list_data(form, simulations)
+
+
+@component
+def training_views_shard(shard: str) -> None:
+    """Make the views of one shard's stars."""
+    from tessvet.stages.pipeline import training
+
+    training.measure(shard)
+
+
+@component
+def assemble_examples(form: str, shards: list[str]) -> list[str]:
+    """Label the views, split the stars into a test set and folds, and group the folds."""
+    from tessvet.stages.pipeline import training
+
+    return training.split(form, shards)
+
+
+@component
+def train_members(group: str, gpus: str, image: str) -> None:
+    """Train a group of folds. A second try resumes from the checkpoints in the store.
+
+    `gpus` and `image` are for the pod: KFP passes a value into a loop only if a step there takes it.
+    """
+    from tessvet.stages.pipeline import training
+
+    training.train(group)
 
 
 @component
 def evaluate_model(
-    work: str,
+    groups: list[str],
     metrics: Output[Metrics],
     roc_curve: Output[ClassificationMetrics],
     confusion_matrix: Output[ClassificationMetrics],
     report: Output[HTML],
 ) -> None:
-    """Measure the ensemble on the test set."""
-    from pathlib import Path
+    """Join the members into an ensemble, and measure it on stars that they did not see."""
+    from tessvet.stages.pipeline import training
 
-    from tessvet import storage
-    from tessvet.stages.train.evaluate import evaluate_training
-
-    evaluated = evaluate_training(work)
-    found = evaluated.result
-    for name, value in found.metrics.items():
-        metrics.log_metric(name, value)
+    found = training.evaluate(groups, report)
     roc_curve.log_roc_curve(found.roc.fpr, found.roc.tpr, found.roc.thresholds)
     confusion_matrix.log_confusion_matrix(found.confusion.classes, found.confusion.matrix)
-    Path(report.path).write_bytes(storage.read_bytes(evaluated.report))
 
 
 @component
-def register_model(work: str, name: str) -> NamedTuple("Registered", uri=str, alias=str, reason=str):  # type: ignore[valid-type]
-    """Register the ensemble in MLflow, as champion or challenger."""
-    from tessvet.stages.train.register import register_training
+def register_model(form: str, groups: list[str], summary: Output[Markdown]) -> str:
+    """Register the ensemble in MLflow, as champion or challenger. Returns its URI."""
+    from tessvet.stages.pipeline import training
 
-    registered = register_training(work, name=name)
-    return registered.uri, registered.alias, registered.reason
+    return training.register_model(form, groups, summary)

@@ -1,6 +1,6 @@
 """Run a compiled pipeline on this machine, with each task as a process, and print its output.
 
-python -m pipelines.local sector '{"paths": ["my-files"], "store": "tessvet-store", "model": "bundled"}'
+python -m pipelines.local sector '{"paths": "my-files", "store": "tessvet-store", "model": "bundled"}'
 """
 
 import argparse
@@ -12,7 +12,8 @@ from pathlib import Path
 import yaml
 from kfp import components, local
 
-from pipelines import COMPILED, KfpMapping, read_compiled
+from pipelines import FORMS, KfpMapping, all_tasks, read_compiled
+from tessvet.stages.pipeline.forms import FIELD_OF_OPTION
 
 
 def run_pipeline(documents: list[KfpMapping], arguments: KfpMapping, artifacts: Path) -> str:
@@ -26,14 +27,21 @@ def run_pipeline(documents: list[KfpMapping], arguments: KfpMapping, artifacts: 
 def for_this_machine(name: str) -> list[KfpMapping]:
     """Read a compiled pipeline without its retries, which here would only hold an error back for minutes."""
     spec, platform = read_compiled(name)
-    for graph in [spec["root"], *spec["components"].values()]:
-        for task in graph.get("dag", {}).get("tasks", {}).values():
-            task.pop("retryPolicy", None)
+    for task in all_tasks([spec, platform]):
+        task.pop("retryPolicy", None)
     # KFP puts this interpreter's path into a shell line, where a space would split it.
     for executor in spec["deploymentSpec"]["executors"].values():
         command = executor["container"]["command"]
         command[2] = command[2].replace(" python3 ", " 'python3' ")
     return [spec, platform]
+
+
+def as_typed(arguments: KfpMapping) -> KfpMapping:
+    """The arguments as the form takes them. Here a list may be a JSON list, and a field may go by its option's name."""
+    return {
+        FIELD_OF_OPTION.get(name, name): json.dumps(value, ensure_ascii=False) if isinstance(value, list) else value
+        for name, value in arguments.items()
+    }
 
 
 def finished_tasks(artifacts: Path) -> list[Path]:
@@ -44,13 +52,13 @@ def finished_tasks(artifacts: Path) -> list[Path]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("pipeline", choices=sorted(path.stem for path in COMPILED.glob("*.yaml")))
+    parser.add_argument("pipeline", choices=FORMS)
     parser.add_argument("arguments", type=json.loads, help="the form's fields, as a JSON object")
     parser.add_argument("--artifacts", type=Path, default="local_outputs", help="the folder for what the UI would show")
     parser.add_argument("--output-file", type=Path, help="also write the pipeline's output to this file")
     options = parser.parse_args()
     try:
-        output = run_pipeline(for_this_machine(options.pipeline), options.arguments, options.artifacts)
+        output = run_pipeline(for_this_machine(options.pipeline), as_typed(options.arguments), options.artifacts)
     except (RuntimeError, TypeError) as error:  # a task failed, and has said why; or a field is wrong
         sys.exit(str(error))
     if options.output_file:

@@ -1,34 +1,61 @@
-"""Register the first champion, the pipelines and the schedule. Safe to repeat: python -m pipelines.register
+"""Register the bundled model, the pipelines and the schedule. Safe to repeat: python -m pipelines.register
 
 The registration Job runs this.
 It reads KF_PIPELINES_ENDPOINT, MLFLOW_TRACKING_URI, the AWS_ variables and those of `pipelines.settings`.
+With no endpoint, as beside a CronJob, it registers only the model.
 """
 
+import copy
+import itertools
 import json
 import os
 import sys
 import tempfile
+from http import HTTPStatus
 from typing import Any
 
 import kfp
 import yaml
+from kfp_server_api import ApiException
 
-from pipelines import KfpMapping
+from pipelines import KfpMapping, all_tasks
 from pipelines.settings import Deployment
 from tessvet import __version__, storage
 from tessvet.errors import TessvetError, UsageError
 
 EXPERIMENT = "tessvet"
 SCHEDULE = "tessvet-update"
+TOO_OLD_FOR_RETRIES = (
+    "This Kubeflow Pipelines refused the steps' retry policy, as 2.17.0 does, so the pipelines are registered without "
+    "it. A step is retried only if its pod is deleted, and not after an error, a memory kill or an eviction. "
+    "Upgrade Kubeflow Pipelines and deploy again to have those retried."
+)
 
 
 def register_pipelines(client: kfp.Client, deployment: Deployment) -> None:
-    versions = {name: _upload(client, documents) for name, documents in deployment.pipelines.items()}
+    try:
+        versions = {name: _upload(client, documents) for name, documents in deployment.pipelines.items()}
+    except ApiException as refusal:
+        # KFP answers a field that it does not know with either status, and its words differ between releases.
+        if refusal.status not in (HTTPStatus.BAD_REQUEST, HTTPStatus.INTERNAL_SERVER_ERROR):
+            raise
+        versions = {name: _upload(client, _without_policy(d)) for name, d in deployment.pipelines.items()}
+        print(TOO_OLD_FOR_RETRIES)
     _schedule(client, deployment, versions["update"])
 
 
+def _without_policy(documents: list[KfpMapping]) -> list[KfpMapping]:
+    documents = copy.deepcopy(documents)
+    for task in all_tasks(documents):
+        task.get("retryPolicy", {}).pop("policy", None)
+    return documents
+
+
 def _upload(client: kfp.Client, documents: list[KfpMapping]) -> Any:
-    """Upload a pipeline and return its version, which is named after its content so that none is uploaded twice."""
+    """Make these documents a pipeline's newest version, which is the one that the UI opens, and return it.
+
+    A version is named after its content, so that a repeat uploads nothing. A content that comes back gets a number.
+    """
     info = documents[0]["pipelineInfo"]
     name = f"{info['name']}-{__version__}-{storage.fingerprint(documents)[:8]}"
     with tempfile.NamedTemporaryFile("w", suffix=".yaml") as file:
@@ -36,8 +63,16 @@ def _upload(client: kfp.Client, documents: list[KfpMapping]) -> Any:
         file.flush()
         pipeline_id = client.get_pipeline_id(info["name"])
         pipeline_id = pipeline_id or client.upload_pipeline(file.name, info["name"], info["description"]).pipeline_id
-        uploaded = client.list_pipeline_versions(pipeline_id, filter=_named(name)).pipeline_versions
-        return uploaded[0] if uploaded else client.upload_pipeline_version(file.name, name, pipeline_id)
+        latest = client.list_pipeline_versions(pipeline_id, page_size=2, sort_by="created_at desc").pipeline_versions
+        # Creating a pipeline makes a version of its own name, often within the same second as ours.
+        newest = next((version for version in latest or [] if version.display_name != info["name"]), None)
+        if newest and newest.display_name.startswith(name):
+            return newest
+        names = itertools.chain([name], (f"{name}-{number}" for number in itertools.count(2)))
+        free = next(
+            n for n in names if not client.list_pipeline_versions(pipeline_id, filter=_named(n)).pipeline_versions
+        )
+        return client.upload_pipeline_version(file.name, free, pipeline_id, description=info["description"])
 
 
 def _schedule(client: kfp.Client, deployment: Deployment, version: Any) -> None:
@@ -79,11 +114,17 @@ def _named(name: str) -> str:
 def main() -> None:
     from tessvet.stages.train.register import register_first_champion
 
-    deployment = Deployment.from_variables(os.environ)
-    defaults = deployment.defaults("training")
-    storage.list_names(defaults["store"])  # fails now if the bucket or the keys are wrong
-    print(f"Champion: {register_first_champion(defaults['store'], name=defaults['model_name']).uri}")
-    register_pipelines(kfp.Client(os.environ["KF_PIPELINES_ENDPOINT"]), deployment)
+    endpoint = os.environ.get("KF_PIPELINES_ENDPOINT")
+    deployment = Deployment.from_variables(os.environ, has_kubeflow=bool(endpoint))
+    store, name = (deployment.defaults("training")[field] for field in ("store", "model_name"))
+    print(f"Reaching the store, {store}")
+    storage.list_names(store)  # fails now if the bucket or the keys are wrong
+    print("Registering the bundled model in MLflow. If it is new, it is first compared with the champion")
+    registered = register_first_champion(store, name=name)
+    print(f"{registered.alias.capitalize()}: {registered.uri} ({registered.reason})")
+    if endpoint:
+        print("Uploading the pipelines to Kubeflow")
+        register_pipelines(kfp.Client(endpoint), deployment)
 
 
 if __name__ == "__main__":

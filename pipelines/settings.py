@@ -1,20 +1,24 @@
 """A deployment's settings, which reach the registration Job as the variables of its config map."""
 
 import json
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 from components import CUDA_SUFFIX, IMAGE
-from pipelines import COMPILED, KfpMapping, read_compiled
-from tessvet.archive.settings import ArchiveSettings
+from pipelines import FORMS, KfpMapping, all_tasks, form_fields, read_compiled
+from pipelines.update import DEADLINE_HOURS
 from tessvet.errors import UsageError
-from tessvet.stages.sharding import check_shard_count
+from tessvet.stages.pipeline.fields import DEFAULT_STORE, FormError
+from tessvet.stages.pipeline.forms import FIELD_OF_OPTION
 
 PREFIX = "TESSVET_"
-_TYPES = {"BOOLEAN": (bool,), "NUMBER_INTEGER": (int,), "NUMBER_DOUBLE": (int, float), "LIST": (list,)}
-_EXAMPLES = {"BOOLEAN": "true or false", "NUMBER_INTEGER": "4", "NUMBER_DOUBLE": "0.5", "LIST": '["a", "b"]'}
+MAX_DEADLINE_HOURS = 24 * 365
+_DEADLINE = f"{PREFIX}UPDATE_DEADLINE_HOURS"
+# As defaults, these would fine-tune the scoring model in every training, and score every sector again each day.
+_NOT_SETTINGS = {"training": {"model"}, "update": {"rescore"}}
+_TYPES = {"BOOLEAN": (bool,), "NUMBER_INTEGER": (int,), "NUMBER_DOUBLE": (int, float)}
+_EXAMPLES = {"BOOLEAN": "true or false", "NUMBER_INTEGER": "4", "NUMBER_DOUBLE": "0.5"}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -26,77 +30,90 @@ class Deployment:
     pipelines: dict[str, list[KfpMapping]]
 
     @classmethod
-    def from_variables(cls, variables: Mapping[str, str]) -> Self:
+    def from_variables(cls, variables: Mapping[str, str], *, has_kubeflow: bool = True) -> Self:
         """Read the TESSVET_ variables. TESSVET_SHARD_COUNT becomes each pipeline's default `shard_count`, and so on."""
-        given = {
-            name.removeprefix(PREFIX).lower(): text.strip()
-            for name, text in variables.items()
-            if name.startswith(PREFIX)
-        }
-        cron, image, account = (given.pop(name, "") for name in ("schedule", "image", "service_account"))
-        if len(cron.split()) != 6:
+        given = {name: text.strip() for name, text in variables.items() if name.startswith(PREFIX)}
+        cron, image, account = (given.pop(PREFIX + name, "") for name in ("SCHEDULE", "IMAGE", "SERVICE_ACCOUNT"))
+        if not has_kubeflow and (cron or _DEADLINE in given):
+            raise UsageError(f"TESSVET_SCHEDULE and {_DEADLINE} are for Kubeflow; patch the CronJob instead")
+        if has_kubeflow and len(cron.split()) != 6:
             raise UsageError(f"TESSVET_SCHEDULE is {cron!r}; it needs six fields, seconds first, as in '0 0 6 * * *'")
         if ":" not in image.rpartition("/")[2] or "@" in image or image.endswith(":latest"):
             raise UsageError(f"TESSVET_IMAGE is {image!r}; it needs a tag of its own, as in {IMAGE}")
-        pipelines = {path.stem: read_compiled(path.stem) for path in sorted(COMPILED.glob("*.yaml"))}
-        forms = [_form(documents) for documents in pipelines.values()]
-        if unknown := given.keys() - {name for form in forms for name in form}:
-            raise UsageError(f"{PREFIX}{min(unknown).upper()} is neither a setting nor a parameter of a pipeline")
-        for form in forms:
-            for name in given.keys() & form.keys():
-                form[name] |= {
-                    "defaultValue": _value(name, given[name], form[name]["parameterType"]),
-                    "isOptional": True,
-                }
-        for spec, _ in pipelines.values():
-            for executor in spec["deploymentSpec"]["executors"].values():
-                is_cuda = executor["container"]["image"].endswith(CUDA_SUFFIX)
-                executor["container"]["image"] = image + CUDA_SUFFIX * is_cuda
+        pipelines = {name: read_compiled(name) for name in FORMS}
+        _set_deadline(pipelines["update"], given.pop(_DEADLINE, str(DEADLINE_HOURS)))
+        unused = set(given)
+        for name, documents in pipelines.items():
+            _set_image(documents, image)
+            unused -= _set_defaults(name, documents, given)
+        if unused:
+            raise UsageError(f"{min(unused)} is neither a setting nor a field that may have another default")
         deployment = cls(cron=" ".join(cron.split()), service_account=account, pipelines=pipelines)
-        _check_update(deployment.defaults("update"))
+        if not (store := deployment.defaults("update")["store"]).startswith("s3://"):
+            raise UsageError(f"TESSVET_STORE is {store!r}; pods share no folder, so it needs s3://BUCKET/PREFIX")
         return deployment
 
     def defaults(self, pipeline: str) -> KfpMapping:
-        """A pipeline's default arguments, with integers restored: the YAML holds every number as a float."""
-        return {
-            name: int(field["defaultValue"]) if field["parameterType"] == "NUMBER_INTEGER" else field["defaultValue"]
-            for name, field in _form(self.pipelines[pipeline]).items()
-            if "defaultValue" in field
-        }
+        return _defaults(self.pipelines[pipeline])
 
 
-def _form(documents: list[KfpMapping]) -> dict[str, KfpMapping]:
-    return dict(documents[0]["root"]["inputDefinitions"]["parameters"])
+def _defaults(documents: list[KfpMapping]) -> KfpMapping:
+    """A pipeline's default arguments, with integers restored: the YAML holds every number as a float."""
+    return {
+        name: int(field["defaultValue"]) if field["parameterType"] == "NUMBER_INTEGER" else field["defaultValue"]
+        for name, field in form_fields(documents).items()
+        if "defaultValue" in field
+    }
 
 
-def _value(name: str, text: str, kind: str) -> Any:
+def _set_defaults(pipeline: str, documents: list[KfpMapping], given: Mapping[str, str]) -> set[str]:
+    """Put the settings into a pipeline's form, and return those that it took.
+
+    They are checked now, so that a slip stops the deployment, which is watched, and not each later run.
+    """
+    fields, variable_of = form_fields(documents), {}
+    for variable, text in given.items():
+        name = variable.removeprefix(PREFIX).lower()
+        name = FIELD_OF_OPTION.get(name, name)
+        if name in fields.keys() - _NOT_SETTINGS.get(pipeline, set()):
+            if name in variable_of:
+                raise UsageError(f"{variable_of[name]} and {variable} set the same field; keep one")
+            variable_of[name] = variable
+            fields[name] |= {"defaultValue": _value(variable, text, fields[name]["parameterType"]), "isOptional": True}
+    try:
+        FORMS[pipeline].filled_in(dict.fromkeys(fields, DEFAULT_STORE) | _defaults(documents))
+    except FormError as error:
+        # Any other field is for whoever starts a run to fill in.
+        if problems := [f"{variable_of[name]} {text}" for name, text in error.problems.items() if name in variable_of]:
+            raise UsageError("\n".join(problems)) from None
+    return set(variable_of.values())
+
+
+def _value(variable: str, text: str, kind: str) -> str | float:
     if kind == "STRING":
-        if re.search("://([^/]*|[^/]*:.*)@", text):
-            # KFP shows parameters to everyone who can see a run.
-            raise UsageError(f"{PREFIX}{name.upper()} must not hold credentials; they belong in the secret tessvet-s3")
         return text
     try:
-        value = json.loads(text.lower() if kind == "BOOLEAN" else text)
+        value: float = json.loads(text.lower() if kind == "BOOLEAN" else text)
+        if type(value) in _TYPES[kind]:
+            return value
     except ValueError:
-        value = None
-    if type(value) not in _TYPES[kind]:
-        raise UsageError(f"{PREFIX}{name.upper()} must look like {_EXAMPLES[kind]}")
-    return (
-        [_value(name, item, "STRING") if isinstance(item, str) else item for item in value] if kind == "LIST" else value
-    )
+        pass
+    raise UsageError(f"{variable} must look like {_EXAMPLES[kind]}")
 
 
-def _check_update(defaults: KfpMapping) -> None:
-    """Check the update's defaults, so that a slip stops the deployment, which is watched, and not each later run."""
-    ArchiveSettings(
-        url=defaults["archive"] or None,
-        bucket_endpoint=defaults["bucket_endpoint"] or None,
-        connections=defaults["connections"],
-        timeout_seconds=defaults["timeout"],
-        attempts=defaults["attempts"],
-    )
-    check_shard_count(defaults["shard_count"], name=f"{PREFIX}SHARD_COUNT")
-    if "://" not in defaults["store"]:
-        raise UsageError(
-            f"TESSVET_STORE is {defaults['store']!r}; pods share no folder, so it needs s3://BUCKET/PREFIX"
-        )
+def _set_deadline(documents: list[KfpMapping], text: str) -> None:
+    hours = float(_value(_DEADLINE, text, "NUMBER_DOUBLE"))
+    if not 0.01 <= hours <= MAX_DEADLINE_HOURS:
+        raise UsageError(f"{_DEADLINE} is {text}; it must be from 0.01 to {MAX_DEADLINE_HOURS:,}")
+    documents[1]["platforms"]["kubernetes"]["pipelineConfig"]["activeDeadlineSeconds"] = round(3600 * hours)
+
+
+def _set_image(documents: list[KfpMapping], image: str) -> None:
+    """Replace the compiled image, both where a pod names it and where a step gets it as an input."""
+    replacements = {IMAGE: image, IMAGE + CUDA_SUFFIX: image + CUDA_SUFFIX}
+    places = [(executor["container"], "image") for executor in documents[0]["deploymentSpec"]["executors"].values()]
+    for task in all_tasks(documents):
+        inputs = task.get("inputs", {}).get("parameters", {}).values()
+        places += [(given["runtimeValue"], "constant") for given in inputs if "runtimeValue" in given]
+    for holder, key in places:
+        holder[key] = replacements.get(holder[key], holder[key])

@@ -1,4 +1,5 @@
-# The account of the scheduled runs. tessvet never calls Kubernetes: these rights are for Argo and KFP.
+# The account of the scheduled runs, MLflow and the registration Job. A cloud role for the store goes on it.
+# tessvet never calls Kubernetes: these rights are for Argo and KFP. k8s/deploy adds the secrets that kfp-launcher names.
 apiVersion: v1
 kind: ServiceAccount
 metadata: {name: tessvet}

@@ -21,7 +21,7 @@ configurations: [image-setting.yaml]
 configMapGenerator:
   - name: tessvet
     options: {disableNameSuffixHash: true}  # the compiled pipelines name it
-    # TESSVET_X also sets the default of any pipeline parameter x, as in TESSVET_KEEP_RAW_SECTORS=3.
+    # TESSVET_X also sets the default of any field x in the forms, as in TESSVET_KEEP_RAW_SECTORS=3.
     literals:
       - AWS_ENDPOINT_URL=http://seaweedfs.kubeflow:9000
       - AWS_DEFAULT_REGION=us-east-1

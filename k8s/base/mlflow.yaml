@@ -8,6 +8,7 @@ spec:
     metadata:
       labels: {app.kubernetes.io/name: tessvet-mlflow}
     spec:
+      serviceAccountName: tessvet
       automountServiceAccountToken: false
       enableServiceLinks: false
       securityContext: {runAsNonRoot: true, runAsUser: 10001, runAsGroup: 10001, seccompProfile: {type: RuntimeDefault}}
@@ -25,7 +26,7 @@ spec:
             - --backend-store-uri=postgresql+psycopg2://mlflow@tessvet-postgres/mlflow
           envFrom:
             - configMapRef: {name: tessvet}
-            - secretRef: {name: tessvet-s3}
+            - secretRef: {name: tessvet-s3, optional: true}
           env:
             - {name: MLFLOW_SERVER_ENABLE_JOB_EXECUTION, value: "false"}
             - name: PGPASSWORD

@@ -1,4 +1,4 @@
-# Registers the bundled model as first champion, uploads the pipelines and creates the recurring run.
+# Puts the bundled model through the champion gate, uploads the pipelines and creates the recurring run.
 apiVersion: batch/v1
 kind: Job
 metadata: {name: tessvet-register}
@@ -12,6 +12,7 @@ spec:
       labels: {app.kubernetes.io/name: tessvet-task}
     spec:
       restartPolicy: Never
+      serviceAccountName: tessvet
       automountServiceAccountToken: false
       enableServiceLinks: false  # their variables would start with TESSVET_ too
       securityContext: {runAsNonRoot: true, runAsUser: 10001, runAsGroup: 10001, seccompProfile: {type: RuntimeDefault}}
@@ -21,10 +22,10 @@ spec:
           command: [python, -m, pipelines.register]
           envFrom:
             - configMapRef: {name: tessvet}
-            - secretRef: {name: tessvet-s3}
+            - secretRef: {name: tessvet-s3, optional: true}
           resources:
             requests: {cpu: 100m, memory: 512Mi}
-            limits: {cpu: "1", memory: 2Gi}
+            limits: {cpu: "2", memory: 4Gi}
           securityContext: {allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: {drop: [ALL]}}
           volumeMounts:
             - {name: tmp, mountPath: /tmp}

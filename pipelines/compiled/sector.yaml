@@ -1,17 +1,39 @@
 # PIPELINE DEFINITION
 # Name: tessvet-sector
-# Description: Classify the TCEs of light curves, DV files and TCE tables. Contacts no archive.
+# Description: Classify the TCEs of light curves, DV files and TCE tables that are in a bucket. Contacts no archive. Example: paths s3://tessvet/my-sector, and known_lists s3://tessvet/toi.csv to tell which planets are new.
 # Inputs:
 #    candidates: str [Default: '']
-#    known: list [Default: []]
+#    known_lists: str [Default: '']
 #    model: str [Default: 'models:/tessvet@champion']
 #    out: str [Default: '']
-#    paths: list
+#    paths: str
 #    shard_count: int [Default: 4.0]
 #    store: str [Default: 's3://tessvet/store']
 # Outputs:
 #    Output: str
 components:
+  comp-check-sector-form:
+    executorLabel: exec-check-sector-form
+    inputDefinitions:
+      parameters:
+        candidates:
+          parameterType: STRING
+        known_lists:
+          parameterType: STRING
+        model:
+          parameterType: STRING
+        out:
+          parameterType: STRING
+        paths:
+          parameterType: STRING
+        shard_count:
+          parameterType: NUMBER_INTEGER
+        store:
+          parameterType: STRING
+    outputDefinitions:
+      parameters:
+        Output:
+          parameterType: STRING
   comp-for-loop-1:
     dag:
       tasks:
@@ -21,146 +43,107 @@ components:
             name: comp-preprocess-shard
           inputs:
             parameters:
-              model:
-                componentInputParameter: pipelinechannel--model
               shard:
-                componentInputParameter: pipelinechannel--shards-loop-item
-              shard_count:
-                componentInputParameter: pipelinechannel--shard_count
-              store:
-                componentInputParameter: pipelinechannel--store
-              work:
-                componentInputParameter: pipelinechannel--work
+                componentInputParameter: pipelinechannel--plan-sector-Output-loop-item
           retryPolicy:
             backoffDuration: 10s
             backoffFactor: 2.0
-            backoffMaxDuration: 3600s
+            backoffMaxDuration: 2592000s
             maxRetryCount: 2
+            policy: POLICY_ALWAYS
           taskInfo:
-            name: preprocess-shard
+            name: Measure one shard
     inputDefinitions:
       parameters:
-        pipelinechannel--model:
-          parameterType: STRING
-        pipelinechannel--shard_count:
-          parameterType: NUMBER_INTEGER
-        pipelinechannel--shards:
+        pipelinechannel--plan-sector-Output:
           parameterType: LIST
-        pipelinechannel--shards-loop-item:
-          parameterType: STRING
-        pipelinechannel--store:
-          parameterType: STRING
-        pipelinechannel--work:
-          parameterType: STRING
-  comp-make-views:
-    dag:
-      tasks:
-        for-loop-1:
-          componentRef:
-            name: comp-for-loop-1
-          inputs:
-            parameters:
-              pipelinechannel--model:
-                componentInputParameter: model
-              pipelinechannel--shard_count:
-                componentInputParameter: shard_count
-              pipelinechannel--shards:
-                componentInputParameter: shards
-              pipelinechannel--store:
-                componentInputParameter: store
-              pipelinechannel--work:
-                componentInputParameter: work
-          parameterIterator:
-            itemInput: pipelinechannel--shards-loop-item
-            items:
-              inputParameter: pipelinechannel--shards
-          taskInfo:
-            name: each-shard
-    inputDefinitions:
-      parameters:
-        model:
-          parameterType: STRING
-        shard_count:
-          parameterType: NUMBER_INTEGER
-        shards:
-          parameterType: LIST
-        store:
-          parameterType: STRING
-        work:
+        pipelinechannel--plan-sector-Output-loop-item:
           parameterType: STRING
   comp-plan-sector:
     executorLabel: exec-plan-sector
     inputDefinitions:
       parameters:
-        candidates:
-          parameterType: STRING
-        known:
-          parameterType: LIST
-        model:
-          parameterType: STRING
-        out:
-          parameterType: STRING
-        paths:
-          parameterType: LIST
-        shard_count:
-          parameterType: NUMBER_INTEGER
-        store:
+        form:
           parameterType: STRING
     outputDefinitions:
       parameters:
-        model:
-          parameterType: STRING
-        out:
-          parameterType: STRING
-        shards:
+        Output:
           parameterType: LIST
-        work:
-          parameterType: STRING
   comp-preprocess-shard:
     executorLabel: exec-preprocess-shard
     inputDefinitions:
       parameters:
-        model:
-          parameterType: STRING
         shard:
-          parameterType: STRING
-        shard_count:
-          parameterType: NUMBER_INTEGER
-        store:
-          parameterType: STRING
-        work:
           parameterType: STRING
   comp-write-catalogue:
     executorLabel: exec-write-catalogue
     inputDefinitions:
       parameters:
-        known:
+        form:
+          parameterType: STRING
+        shards:
           parameterType: LIST
-        model:
-          parameterType: STRING
-        out:
-          parameterType: STRING
-        shard_count:
-          parameterType: NUMBER_INTEGER
-        store:
-          parameterType: STRING
-        work:
-          parameterType: STRING
     outputDefinitions:
       artifacts:
+        catalogue:
+          artifactType:
+            schemaTitle: system.Artifact
+            schemaVersion: 0.0.1
         counts:
           artifactType:
             schemaTitle: system.Metrics
             schemaVersion: 0.0.1
+        files:
+          artifactType:
+            schemaTitle: system.Artifact
+            schemaVersion: 0.0.1
         report:
           artifactType:
             schemaTitle: system.HTML
+            schemaVersion: 0.0.1
+        summary:
+          artifactType:
+            schemaTitle: system.Markdown
             schemaVersion: 0.0.1
       parameters:
         Output:
           parameterType: STRING
 deploymentSpec:
   executors:
+    exec-check-sector-form:
+      container:
+        args:
+        - --executor_input
+        - '{{$}}'
+        - --function_to_execute
+        - check_sector_form
+        command:
+        - sh
+        - -ec
+        - 'program_path=$(mktemp -d)
+
+
+          printf "%s" "$0" > "$program_path/ephemeral_component.py"
+
+          _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+
+          '
+        - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
+          \ *\n\ndef check_sector_form(\n    paths: str,\n    known_lists: str,\n\
+          \    candidates: str,\n    model: str,\n    out: str,\n    store: str,\n\
+          \    shard_count: int,\n) -> str:\n    \"\"\"Check every field.\"\"\"\n\
+          \    fields = dict(locals())\n    from tessvet.stages.pipeline import sector\n\
+          \n    return sector.check_form(fields)\n\n"
+        image: localhost/tessvet:0.1.0
+        resources:
+          cpuLimit: 2.0
+          cpuRequest: 0.25
+          memoryLimit: 17.179869184
+          memoryRequest: 0.536870912
+          resourceCpuLimit: '2'
+          resourceCpuRequest: 250m
+          resourceMemoryLimit: 16Gi
+          resourceMemoryRequest: 512Mi
     exec-plan-sector:
       container:
         args:
@@ -180,13 +163,9 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef plan_sector(\n    store: str, paths: list[str], candidates: str,\
-          \ known: list[str], out: str, model: str, shard_count: int\n) -> NamedTuple(\"\
-          Planned\", work=str, out=str, model=str, shards=list[str]):  # type: ignore[valid-type]\n\
-          \    \"\"\"List the files, read the tables, and pin the model.\"\"\"\n \
-          \   from tessvet.stages.classify.pipeline_steps import begin_sector\n\n\
-          \    return begin_sector(store, paths, candidates=candidates, known=known,\
-          \ out=out, model=model, shard_count=shard_count)\n\n"
+          \ *\n\ndef plan_sector(form: str) -> list[str]:\n    \"\"\"List the files,\
+          \ read the tables, and pin the model.\"\"\"\n    from tessvet.stages.pipeline\
+          \ import sector\n\n    return sector.list_files(form)\n\n"
         image: localhost/tessvet:0.1.0
         resources:
           cpuLimit: 2.0
@@ -216,10 +195,9 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef preprocess_shard(store: str, work: str, shard: str, shard_count:\
-          \ int, model: str) -> None:\n    \"\"\"Make the views of one shard's stars.\"\
-          \"\"\n    from tessvet.stages.classify import shards\n\n    shards.preprocess_shard(work,\
-          \ int(shard), shard_count, model=model, store=store)\n\n"
+          \ *\n\ndef preprocess_shard(shard: str) -> None:\n    \"\"\"Make the views\
+          \ of one shard's stars.\"\"\"\n    from tessvet.stages.pipeline import sector\n\
+          \n    sector.measure(shard)\n\n"
         image: localhost/tessvet:0.1.0
         resources:
           cpuLimit: 2.0
@@ -249,16 +227,13 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef write_catalogue(\n    store: str,\n    work: str,\n    shard_count:\
-          \ int,\n    out: str,\n    model: str,\n    known: list[str],\n    report:\
-          \ Output[HTML],\n    counts: Output[Metrics],\n) -> str:\n    \"\"\"Score\
-          \ every TCE and write the catalogue. Returns its folder.\"\"\"\n    from\
-          \ pathlib import Path\n\n    from tessvet import storage\n    from tessvet.stages.classify.pipeline_steps\
-          \ import finish_sector\n\n    summary = finish_sector(store, work, known=known,\
-          \ out=out, model=model, shard_count=shard_count)\n    Path(report.path).write_bytes(storage.read_bytes(storage.join(out,\
-          \ \"report.html\")))\n    for name in (\"tces\", \"likely_planets\", \"\
-          new_candidates\", \"unreadable\"):\n        counts.log_metric(name, getattr(summary,\
-          \ name))\n    return out\n\n"
+          \ *\n\ndef write_catalogue(\n    form: str,\n    shards: list[str],\n  \
+          \  summary: Output[Markdown],\n    report: Output[HTML],\n    catalogue:\
+          \ Output[Artifact],\n    files: Output[Artifact],\n    counts: Output[Metrics],\n\
+          ) -> str:\n    \"\"\"Score every TCE, write the catalogue and show it. Returns\
+          \ its folder.\"\"\"\n    from tessvet.stages.pipeline import artifacts,\
+          \ sector\n\n    return sector.write_catalogue(form, shards, artifacts.CatalogueArtifacts(summary,\
+          \ report, catalogue, files, counts))\n\n"
         image: localhost/tessvet:0.1.0
         resources:
           cpuLimit: 2.0
@@ -270,8 +245,9 @@ deploymentSpec:
           resourceMemoryLimit: 16Gi
           resourceMemoryRequest: 2Gi
 pipelineInfo:
-  description: Classify the TCEs of light curves, DV files and TCE tables. Contacts
-    no archive.
+  description: 'Classify the TCEs of light curves, DV files and TCE tables that are
+    in a bucket. Contacts no archive. Example: paths s3://tessvet/my-sector, and known_lists
+    s3://tessvet/toi.csv to tell which planets are new.'
   name: tessvet-sector
 root:
   dag:
@@ -282,42 +258,16 @@ root:
             outputParameterKey: Output
             producerSubtask: write-catalogue
     tasks:
-      make-views:
+      check-sector-form:
         cachingOptions: {}
         componentRef:
-          name: comp-make-views
-        dependentTasks:
-        - plan-sector
-        inputs:
-          parameters:
-            model:
-              taskOutputParameter:
-                outputParameterKey: model
-                producerTask: plan-sector
-            shard_count:
-              componentInputParameter: shard_count
-            shards:
-              taskOutputParameter:
-                outputParameterKey: shards
-                producerTask: plan-sector
-            store:
-              componentInputParameter: store
-            work:
-              taskOutputParameter:
-                outputParameterKey: work
-                producerTask: plan-sector
-        taskInfo:
-          name: make-views
-      plan-sector:
-        cachingOptions: {}
-        componentRef:
-          name: comp-plan-sector
+          name: comp-check-sector-form
         inputs:
           parameters:
             candidates:
               componentInputParameter: candidates
-            known:
-              componentInputParameter: known
+            known_lists:
+              componentInputParameter: known_lists
             model:
               componentInputParameter: model
             out:
@@ -331,82 +281,113 @@ root:
         retryPolicy:
           backoffDuration: 10s
           backoffFactor: 2.0
-          backoffMaxDuration: 3600s
+          backoffMaxDuration: 2592000s
           maxRetryCount: 2
+          policy: POLICY_ON_ERROR
         taskInfo:
-          name: plan-sector
+          name: Check the form
+      for-loop-1:
+        componentRef:
+          name: comp-for-loop-1
+        dependentTasks:
+        - plan-sector
+        inputs:
+          parameters:
+            pipelinechannel--plan-sector-Output:
+              taskOutputParameter:
+                outputParameterKey: Output
+                producerTask: plan-sector
+        parameterIterator:
+          itemInput: pipelinechannel--plan-sector-Output-loop-item
+          items:
+            inputParameter: pipelinechannel--plan-sector-Output
+        taskInfo:
+          name: Measure the signals
+      plan-sector:
+        cachingOptions: {}
+        componentRef:
+          name: comp-plan-sector
+        dependentTasks:
+        - check-sector-form
+        inputs:
+          parameters:
+            form:
+              taskOutputParameter:
+                outputParameterKey: Output
+                producerTask: check-sector-form
+        retryPolicy:
+          backoffDuration: 10s
+          backoffFactor: 2.0
+          backoffMaxDuration: 2592000s
+          maxRetryCount: 2
+          policy: POLICY_ALWAYS
+        taskInfo:
+          name: List the files
       write-catalogue:
         cachingOptions: {}
         componentRef:
           name: comp-write-catalogue
         dependentTasks:
-        - make-views
+        - check-sector-form
+        - for-loop-1
         - plan-sector
         inputs:
           parameters:
-            known:
-              componentInputParameter: known
-            model:
+            form:
               taskOutputParameter:
-                outputParameterKey: model
-                producerTask: plan-sector
-            out:
+                outputParameterKey: Output
+                producerTask: check-sector-form
+            shards:
               taskOutputParameter:
-                outputParameterKey: out
-                producerTask: plan-sector
-            shard_count:
-              componentInputParameter: shard_count
-            store:
-              componentInputParameter: store
-            work:
-              taskOutputParameter:
-                outputParameterKey: work
+                outputParameterKey: Output
                 producerTask: plan-sector
         retryPolicy:
           backoffDuration: 10s
           backoffFactor: 2.0
-          backoffMaxDuration: 3600s
+          backoffMaxDuration: 2592000s
           maxRetryCount: 2
+          policy: POLICY_ALWAYS
         taskInfo:
-          name: write-catalogue
+          name: Score and show the results
   inputDefinitions:
     parameters:
       candidates:
         defaultValue: ''
-        description: 'A CSV of your own signals to score instead of TCEs: tic_id,
-          period_days, epoch_btjd, duration_hours.'
+        description: Type the path of a table of your signals (tic_id, period_days,
+          epoch_btjd, duration_hours), or nothing.
         isOptional: true
         parameterType: STRING
-      known:
-        defaultValue: []
-        description: TOI, community-candidate or eclipsing-binary lists to match against.
+      known_lists:
+        defaultValue: ''
+        description: Type the paths of TOI, community-candidate or eclipsing-binary
+          lists, or nothing.
         isOptional: true
-        parameterType: LIST
+        parameterType: STRING
       model:
         defaultValue: models:/tessvet@champion
-        description: A models:/ URI, an s3:// folder or "bundled". An alias is resolved
-          once a run.
+        description: Type models:/tessvet@champion, a version such as models:/tessvet/3,
+          an s3:// folder, or bundled.
         isOptional: true
         parameterType: STRING
       out:
         defaultValue: ''
-        description: The catalogue's folder. Empty for a new one below classified/
+        description: Type the catalogue's folder, or nothing for a new one below classified/
           in the store.
         isOptional: true
         parameterType: STRING
       paths:
-        description: Folders or files, as in ["s3://tessvet/my-sector"].
-        parameterType: LIST
+        description: Type one or more folders or files, as in s3://tessvet/my-sector,
+          s3://tessvet/more.
+        parameterType: STRING
       shard_count:
         defaultValue: 4.0
-        description: Pods that share the work, from 1 to 64. The result does not depend
-          on it.
+        description: Type how many pods share the stars, from 1 to 64.
         isOptional: true
         parameterType: NUMBER_INTEGER
       store:
         defaultValue: s3://tessvet/store
-        description: The s3:// prefix for work files. Keys come from the cluster's
-          secret; never type one here.
+        description: Type the s3://BUCKET/PREFIX for downloads, work files and results,
+          with no keys.
         isOptional: true
         parameterType: STRING
   outputDefinitions:
@@ -420,7 +401,7 @@ platforms:
   kubernetes:
     deploymentSpec:
       executors:
-        exec-plan-sector:
+        exec-check-sector-form:
           configMapAsEnv:
           - configMapName: tessvet
             configMapNameParameter:
@@ -428,9 +409,15 @@ platforms:
                 constant: tessvet
             keyToEnv:
             - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
+              envVar: TESSVET_STORE_AWS_ENDPOINT_URL
             - configMapKey: AWS_DEFAULT_REGION
-              envVar: AWS_DEFAULT_REGION
+              envVar: TESSVET_STORE_AWS_DEFAULT_REGION
+            optional: true
+          - configMapName: tessvet
+            configMapNameParameter:
+              runtimeValue:
+                constant: tessvet
+            keyToEnv:
             - configMapKey: MLFLOW_TRACKING_URI
               envVar: MLFLOW_TRACKING_URI
             optional: false
@@ -446,11 +433,56 @@ platforms:
               app.kubernetes.io/name: tessvet-task
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: TESSVET_STORE_AWS_ACCESS_KEY_ID
               secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: TESSVET_STORE_AWS_SECRET_ACCESS_KEY
               secretKey: AWS_SECRET_ACCESS_KEY
+            optional: true
+            secretName: tessvet-s3
+            secretNameParameter:
+              runtimeValue:
+                constant: tessvet-s3
+          securityContext:
+            runAsGroup: '10001'
+            runAsNonRoot: true
+            runAsUser: '10001'
+        exec-plan-sector:
+          configMapAsEnv:
+          - configMapName: tessvet
+            configMapNameParameter:
+              runtimeValue:
+                constant: tessvet
+            keyToEnv:
+            - configMapKey: AWS_ENDPOINT_URL
+              envVar: TESSVET_STORE_AWS_ENDPOINT_URL
+            - configMapKey: AWS_DEFAULT_REGION
+              envVar: TESSVET_STORE_AWS_DEFAULT_REGION
+            optional: true
+          - configMapName: tessvet
+            configMapNameParameter:
+              runtimeValue:
+                constant: tessvet
+            keyToEnv:
+            - configMapKey: MLFLOW_TRACKING_URI
+              envVar: MLFLOW_TRACKING_URI
             optional: false
+          emptyDirMounts:
+          - mountPath: /tmp
+            volumeName: tmp
+          - medium: Memory
+            mountPath: /dev/shm
+            sizeLimit: 1Gi
+            volumeName: shared-memory
+          podMetadata:
+            labels:
+              app.kubernetes.io/name: tessvet-task
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: TESSVET_STORE_AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: TESSVET_STORE_AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            optional: true
             secretName: tessvet-s3
             secretNameParameter:
               runtimeValue:
@@ -467,9 +499,15 @@ platforms:
                 constant: tessvet
             keyToEnv:
             - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
+              envVar: TESSVET_STORE_AWS_ENDPOINT_URL
             - configMapKey: AWS_DEFAULT_REGION
-              envVar: AWS_DEFAULT_REGION
+              envVar: TESSVET_STORE_AWS_DEFAULT_REGION
+            optional: true
+          - configMapName: tessvet
+            configMapNameParameter:
+              runtimeValue:
+                constant: tessvet
+            keyToEnv:
             - configMapKey: MLFLOW_TRACKING_URI
               envVar: MLFLOW_TRACKING_URI
             optional: false
@@ -485,11 +523,11 @@ platforms:
               app.kubernetes.io/name: tessvet-task
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: TESSVET_STORE_AWS_ACCESS_KEY_ID
               secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: TESSVET_STORE_AWS_SECRET_ACCESS_KEY
               secretKey: AWS_SECRET_ACCESS_KEY
-            optional: false
+            optional: true
             secretName: tessvet-s3
             secretNameParameter:
               runtimeValue:
@@ -506,9 +544,15 @@ platforms:
                 constant: tessvet
             keyToEnv:
             - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
+              envVar: TESSVET_STORE_AWS_ENDPOINT_URL
             - configMapKey: AWS_DEFAULT_REGION
-              envVar: AWS_DEFAULT_REGION
+              envVar: TESSVET_STORE_AWS_DEFAULT_REGION
+            optional: true
+          - configMapName: tessvet
+            configMapNameParameter:
+              runtimeValue:
+                constant: tessvet
+            keyToEnv:
             - configMapKey: MLFLOW_TRACKING_URI
               envVar: MLFLOW_TRACKING_URI
             optional: false
@@ -524,11 +568,11 @@ platforms:
               app.kubernetes.io/name: tessvet-task
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: TESSVET_STORE_AWS_ACCESS_KEY_ID
               secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: TESSVET_STORE_AWS_SECRET_ACCESS_KEY
               secretKey: AWS_SECRET_ACCESS_KEY
-            optional: false
+            optional: true
             secretName: tessvet-s3
             secretNameParameter:
               runtimeValue:

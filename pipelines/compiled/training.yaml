@@ -1,25 +1,27 @@
 # PIPELINE DEFINITION
 # Name: tessvet-training
-# Description: Train an ensemble on any mix of stored data, real sectors, simulations and injections, and register it.
+# Description: Train an ensemble on any mix of stored data, real sectors, simulations and injections, and register it. Example: sectors 14, 15 and simulated_stars 20000. To fine-tune the champion on your verdicts, add labels s3://tessvet/verdicts.csv and model models:/tessvet@champion. With 0, folds and epochs are the preset's.
 # Inputs:
 #    archive: str [Default: '']
-#    average: str [Default: 'mean']
 #    candidate_weight: float [Default: 0.5]
-#    classes: list [Default: []]
-#    data: list [Default: []]
+#    candidates: str [Default: '']
+#    classes: str [Default: '']
+#    data: str [Default: '']
 #    epochs: int [Default: 0.0]
+#    fold_average: str [Default: 'mean']
 #    folds: int [Default: 0.0]
 #    folds_per_pod: int [Default: 1.0]
 #    global_blocks: int [Default: 4.0]
 #    gpus: int [Default: 0.0]
-#    hosts: list [Default: []]
 #    injected_stars: int [Default: 0.0]
-#    known: list [Default: []]
-#    labels: list [Default: []]
+#    injection_hosts: str [Default: '']
+#    known_lists: str [Default: '']
+#    labels: str [Default: '']
+#    model: str [Default: '']
 #    model_name: str [Default: 'tessvet']
 #    near_misses: str [Default: 'noise']
 #    preset: str [Default: 'default']
-#    sectors: list [Default: []]
+#    sectors: str [Default: '']
 #    seed: int [Default: 0.0]
 #    shard_count: int [Default: 4.0]
 #    simulated_stars: int [Default: 0.0]
@@ -32,202 +34,98 @@ components:
     executorLabel: exec-assemble-examples
     inputDefinitions:
       parameters:
-        folds_per_pod:
-          parameterType: NUMBER_INTEGER
-        work:
+        form:
           parameterType: STRING
+        shards:
+          parameterType: LIST
     outputDefinitions:
       parameters:
-        examples:
-          parameterType: NUMBER_INTEGER
-        groups:
+        Output:
           parameterType: LIST
   comp-begin-training:
     executorLabel: exec-begin-training
     inputDefinitions:
       parameters:
-        average:
+        form:
+          parameterType: STRING
+        simulations:
+          parameterType: LIST
+    outputDefinitions:
+      parameters:
+        Output:
+          parameterType: LIST
+  comp-check-training-form:
+    executorLabel: exec-check-training-form
+    inputDefinitions:
+      parameters:
+        archive:
           parameterType: STRING
         candidate_weight:
           parameterType: NUMBER_DOUBLE
+        candidates:
+          parameterType: STRING
         classes:
-          parameterType: LIST
+          parameterType: STRING
+        cpu_image:
+          parameterType: STRING
+        cuda_image:
+          parameterType: STRING
         data:
-          parameterType: LIST
+          parameterType: STRING
         epochs:
           parameterType: NUMBER_INTEGER
+        fold_average:
+          parameterType: STRING
         folds:
+          parameterType: NUMBER_INTEGER
+        folds_per_pod:
           parameterType: NUMBER_INTEGER
         global_blocks:
           parameterType: NUMBER_INTEGER
-        known:
-          parameterType: LIST
+        gpus:
+          parameterType: NUMBER_INTEGER
+        injected_stars:
+          parameterType: NUMBER_INTEGER
+        injection_hosts:
+          parameterType: STRING
+        known_lists:
+          parameterType: STRING
         labels:
-          parameterType: LIST
+          parameterType: STRING
+        model:
+          parameterType: STRING
         model_name:
           parameterType: STRING
         near_misses:
           parameterType: STRING
         preset:
           parameterType: STRING
+        sectors:
+          parameterType: STRING
         seed:
           parameterType: NUMBER_INTEGER
         shard_count:
+          parameterType: NUMBER_INTEGER
+        simulated_stars:
+          parameterType: NUMBER_INTEGER
+        simulation_seed:
           parameterType: NUMBER_INTEGER
         store:
           parameterType: STRING
     outputDefinitions:
       parameters:
-        shards:
-          parameterType: LIST
-        work:
+        form:
           parameterType: STRING
-  comp-build-model:
-    executorLabel: exec-build-model
-    inputDefinitions:
-      parameters:
-        work:
+        gpus:
           parameterType: STRING
-    outputDefinitions:
-      parameters:
-        Output:
-          parameterType: STRING
-  comp-condition-1:
-    dag:
-      tasks:
-        for-loop-2:
-          componentRef:
-            name: comp-for-loop-2
-          inputs:
-            parameters:
-              pipelinechannel--count:
-                componentInputParameter: pipelinechannel--count
-              pipelinechannel--shard_count:
-                componentInputParameter: pipelinechannel--shard_count
-              pipelinechannel--shards:
-                componentInputParameter: pipelinechannel--shards
-              pipelinechannel--simulations:
-                componentInputParameter: pipelinechannel--simulations
-          parameterIterator:
-            itemInput: pipelinechannel--shards-loop-item
-            items:
-              inputParameter: pipelinechannel--shards
-          taskInfo:
-            name: each-simulation-shard
-    inputDefinitions:
-      parameters:
-        pipelinechannel--count:
-          parameterType: NUMBER_INTEGER
-        pipelinechannel--shard_count:
-          parameterType: NUMBER_INTEGER
-        pipelinechannel--shards:
-          parameterType: LIST
-        pipelinechannel--simulations:
-          parameterType: STRUCT
-  comp-condition-3:
-    dag:
-      tasks:
-        for-loop-2:
-          componentRef:
-            name: comp-for-loop-2-2
-          inputs:
-            parameters:
-              pipelinechannel--gpus:
-                componentInputParameter: pipelinechannel--gpus
-              pipelinechannel--groups:
-                componentInputParameter: pipelinechannel--groups
-              pipelinechannel--work:
-                componentInputParameter: pipelinechannel--work
-          parameterIterator:
-            itemInput: pipelinechannel--groups-loop-item
-            items:
-              inputParameter: pipelinechannel--groups
-          taskInfo:
-            name: each-gpu-group
-    inputDefinitions:
-      parameters:
-        pipelinechannel--gpus:
-          parameterType: NUMBER_INTEGER
-        pipelinechannel--groups:
-          parameterType: LIST
-        pipelinechannel--work:
-          parameterType: STRING
-  comp-condition-4:
-    dag:
-      tasks:
-        for-loop-5:
-          componentRef:
-            name: comp-for-loop-5
-          inputs:
-            parameters:
-              pipelinechannel--gpus:
-                componentInputParameter: pipelinechannel--gpus
-              pipelinechannel--groups:
-                componentInputParameter: pipelinechannel--groups
-              pipelinechannel--work:
-                componentInputParameter: pipelinechannel--work
-          parameterIterator:
-            itemInput: pipelinechannel--groups-loop-item
-            items:
-              inputParameter: pipelinechannel--groups
-          taskInfo:
-            name: each-cpu-group
-    inputDefinitions:
-      parameters:
-        pipelinechannel--gpus:
-          parameterType: NUMBER_INTEGER
-        pipelinechannel--groups:
-          parameterType: LIST
-        pipelinechannel--work:
-          parameterType: STRING
-  comp-condition-branches-1:
-    dag:
-      tasks:
-        condition-3:
-          componentRef:
-            name: comp-condition-3
-          inputs:
-            parameters:
-              pipelinechannel--gpus:
-                componentInputParameter: pipelinechannel--gpus
-              pipelinechannel--groups:
-                componentInputParameter: pipelinechannel--groups
-              pipelinechannel--work:
-                componentInputParameter: pipelinechannel--work
-          taskInfo:
-            name: on-gpus
-          triggerPolicy:
-            condition: int(inputs.parameter_values['pipelinechannel--gpus']) > 0
-        condition-4:
-          componentRef:
-            name: comp-condition-4
-          inputs:
-            parameters:
-              pipelinechannel--gpus:
-                componentInputParameter: pipelinechannel--gpus
-              pipelinechannel--groups:
-                componentInputParameter: pipelinechannel--groups
-              pipelinechannel--work:
-                componentInputParameter: pipelinechannel--work
-          taskInfo:
-            name: on-cpus
-          triggerPolicy:
-            condition: '!(int(inputs.parameter_values[''pipelinechannel--gpus''])
-              > 0)'
-    inputDefinitions:
-      parameters:
-        pipelinechannel--gpus:
-          parameterType: NUMBER_INTEGER
-        pipelinechannel--groups:
-          parameterType: LIST
-        pipelinechannel--work:
+        image:
           parameterType: STRING
   comp-evaluate-model:
     executorLabel: exec-evaluate-model
     inputDefinitions:
       parameters:
-        work:
-          parameterType: STRING
+        groups:
+          parameterType: LIST
     outputDefinitions:
       artifacts:
         confusion_matrix:
@@ -246,55 +144,7 @@ components:
           artifactType:
             schemaTitle: system.ClassificationMetrics
             schemaVersion: 0.0.1
-  comp-fetch-sectors:
-    executorLabel: exec-fetch-sectors
-    inputDefinitions:
-      parameters:
-        archive:
-          parameterType: STRING
-        data:
-          parameterType: LIST
-        known:
-          parameterType: LIST
-        sectors:
-          parameterType: LIST
-        store:
-          parameterType: STRING
-    outputDefinitions:
-      parameters:
-        data:
-          parameterType: LIST
-        known:
-          parameterType: LIST
   comp-for-loop-1:
-    dag:
-      tasks:
-        training-views-shard:
-          cachingOptions: {}
-          componentRef:
-            name: comp-training-views-shard
-          inputs:
-            parameters:
-              shard:
-                componentInputParameter: pipelinechannel--shards-loop-item
-              work:
-                componentInputParameter: pipelinechannel--work
-          retryPolicy:
-            backoffDuration: 10s
-            backoffFactor: 2.0
-            backoffMaxDuration: 3600s
-            maxRetryCount: 2
-          taskInfo:
-            name: training-views-shard
-    inputDefinitions:
-      parameters:
-        pipelinechannel--shards:
-          parameterType: LIST
-        pipelinechannel--shards-loop-item:
-          parameterType: STRING
-        pipelinechannel--work:
-          parameterType: STRING
-  comp-for-loop-2:
     dag:
       tasks:
         simulate-shard:
@@ -304,31 +154,47 @@ components:
           inputs:
             parameters:
               shard:
-                componentInputParameter: pipelinechannel--shards-loop-item
-              shard_count:
-                componentInputParameter: pipelinechannel--shard_count
-              simulations:
-                componentInputParameter: pipelinechannel--simulations
+                componentInputParameter: pipelinechannel--gather-data-Output-loop-item
           retryPolicy:
             backoffDuration: 10s
             backoffFactor: 2.0
-            backoffMaxDuration: 3600s
+            backoffMaxDuration: 2592000s
             maxRetryCount: 2
+            policy: POLICY_ALWAYS
           taskInfo:
-            name: simulate-shard
+            name: Simulate one shard
     inputDefinitions:
       parameters:
-        pipelinechannel--count:
-          parameterType: NUMBER_INTEGER
-        pipelinechannel--shard_count:
-          parameterType: NUMBER_INTEGER
-        pipelinechannel--shards:
+        pipelinechannel--gather-data-Output:
           parameterType: LIST
-        pipelinechannel--shards-loop-item:
+        pipelinechannel--gather-data-Output-loop-item:
           parameterType: STRING
-        pipelinechannel--simulations:
-          parameterType: STRUCT
-  comp-for-loop-2-2:
+  comp-for-loop-2:
+    dag:
+      tasks:
+        training-views-shard:
+          cachingOptions: {}
+          componentRef:
+            name: comp-training-views-shard
+          inputs:
+            parameters:
+              shard:
+                componentInputParameter: pipelinechannel--begin-training-Output-loop-item
+          retryPolicy:
+            backoffDuration: 10s
+            backoffFactor: 2.0
+            backoffMaxDuration: 2592000s
+            maxRetryCount: 2
+            policy: POLICY_ALWAYS
+          taskInfo:
+            name: Measure one shard
+    inputDefinitions:
+      parameters:
+        pipelinechannel--begin-training-Output:
+          parameterType: LIST
+        pipelinechannel--begin-training-Output-loop-item:
+          parameterType: STRING
+  comp-for-loop-3:
     dag:
       tasks:
         train-members:
@@ -339,219 +205,86 @@ components:
             parameters:
               accelerator_count:
                 runtimeValue:
-                  constant: '{{$.inputs.parameters[''pipelinechannel--gpus'']}}'
+                  constant: '{{$.inputs.parameters[''pipelinechannel--check-training-form-gpus'']}}'
+              base_image:
+                runtimeValue:
+                  constant: '{{$.inputs.parameters[''pipelinechannel--check-training-form-image'']}}'
+              gpus:
+                componentInputParameter: pipelinechannel--check-training-form-gpus
               group:
-                componentInputParameter: pipelinechannel--groups-loop-item
-              pipelinechannel--gpus:
-                componentInputParameter: pipelinechannel--gpus
-              work:
-                componentInputParameter: pipelinechannel--work
+                componentInputParameter: pipelinechannel--assemble-examples-Output-loop-item
+              image:
+                componentInputParameter: pipelinechannel--check-training-form-image
+              pipelinechannel--check-training-form-gpus:
+                componentInputParameter: pipelinechannel--check-training-form-gpus
+              pipelinechannel--check-training-form-image:
+                componentInputParameter: pipelinechannel--check-training-form-image
           retryPolicy:
             backoffDuration: 10s
             backoffFactor: 2.0
-            backoffMaxDuration: 3600s
+            backoffMaxDuration: 2592000s
             maxRetryCount: 8
+            policy: POLICY_ALWAYS
           taskInfo:
-            name: train-members
+            name: Train some folds
     inputDefinitions:
       parameters:
-        pipelinechannel--gpus:
-          parameterType: NUMBER_INTEGER
-        pipelinechannel--groups:
+        pipelinechannel--assemble-examples-Output:
           parameterType: LIST
-        pipelinechannel--groups-loop-item:
+        pipelinechannel--assemble-examples-Output-loop-item:
           parameterType: STRING
-        pipelinechannel--work:
+        pipelinechannel--check-training-form-gpus:
           parameterType: STRING
-  comp-for-loop-5:
-    dag:
-      tasks:
-        train-members-2:
-          cachingOptions: {}
-          componentRef:
-            name: comp-train-members-2
-          inputs:
-            parameters:
-              group:
-                componentInputParameter: pipelinechannel--groups-loop-item
-              work:
-                componentInputParameter: pipelinechannel--work
-          retryPolicy:
-            backoffDuration: 10s
-            backoffFactor: 2.0
-            backoffMaxDuration: 3600s
-            maxRetryCount: 8
-          taskInfo:
-            name: train-members-2
+        pipelinechannel--check-training-form-image:
+          parameterType: STRING
+  comp-gather-data:
+    executorLabel: exec-gather-data
     inputDefinitions:
       parameters:
-        pipelinechannel--gpus:
-          parameterType: NUMBER_INTEGER
-        pipelinechannel--groups:
-          parameterType: LIST
-        pipelinechannel--groups-loop-item:
-          parameterType: STRING
-        pipelinechannel--work:
-          parameterType: STRING
-  comp-make-views:
-    dag:
-      tasks:
-        for-loop-1:
-          componentRef:
-            name: comp-for-loop-1
-          inputs:
-            parameters:
-              pipelinechannel--shards:
-                componentInputParameter: shards
-              pipelinechannel--work:
-                componentInputParameter: work
-          parameterIterator:
-            itemInput: pipelinechannel--shards-loop-item
-            items:
-              inputParameter: pipelinechannel--shards
-          taskInfo:
-            name: each-shard
-    inputDefinitions:
-      parameters:
-        shards:
-          parameterType: LIST
-        work:
-          parameterType: STRING
-  comp-plan-simulations:
-    executorLabel: exec-plan-simulations
-    inputDefinitions:
-      parameters:
-        data:
-          parameterType: LIST
-        hosts:
-          parameterType: LIST
-        injected_stars:
-          parameterType: NUMBER_INTEGER
-        known:
-          parameterType: LIST
-        preset:
-          parameterType: STRING
-        seed:
-          parameterType: NUMBER_INTEGER
-        shard_count:
-          parameterType: NUMBER_INTEGER
-        simulated_stars:
-          parameterType: NUMBER_INTEGER
-        store:
+        form:
           parameterType: STRING
     outputDefinitions:
       parameters:
-        count:
-          parameterType: NUMBER_INTEGER
-        data:
+        Output:
           parameterType: LIST
-        shards:
-          parameterType: LIST
-        simulations:
-          parameterType: STRUCT
   comp-register-model:
     executorLabel: exec-register-model
     inputDefinitions:
       parameters:
-        name:
+        form:
           parameterType: STRING
-        work:
-          parameterType: STRING
-    outputDefinitions:
-      parameters:
-        alias:
-          parameterType: STRING
-        reason:
-          parameterType: STRING
-        uri:
-          parameterType: STRING
-  comp-simulate:
-    dag:
-      tasks:
-        condition-1:
-          componentRef:
-            name: comp-condition-1
-          inputs:
-            parameters:
-              pipelinechannel--count:
-                componentInputParameter: count
-              pipelinechannel--shard_count:
-                componentInputParameter: shard_count
-              pipelinechannel--shards:
-                componentInputParameter: shards
-              pipelinechannel--simulations:
-                componentInputParameter: simulations
-          taskInfo:
-            name: stars-are-asked-for
-          triggerPolicy:
-            condition: int(inputs.parameter_values['pipelinechannel--count']) > 0
-    inputDefinitions:
-      parameters:
-        count:
-          parameterType: NUMBER_INTEGER
-        shard_count:
-          parameterType: NUMBER_INTEGER
-        shards:
+        groups:
           parameterType: LIST
-        simulations:
-          parameterType: STRUCT
+    outputDefinitions:
+      artifacts:
+        summary:
+          artifactType:
+            schemaTitle: system.Markdown
+            schemaVersion: 0.0.1
+      parameters:
+        Output:
+          parameterType: STRING
   comp-simulate-shard:
     executorLabel: exec-simulate-shard
     inputDefinitions:
       parameters:
         shard:
           parameterType: STRING
-        shard_count:
-          parameterType: NUMBER_INTEGER
-        simulations:
-          parameterType: STRUCT
-  comp-train-folds:
-    dag:
-      tasks:
-        condition-branches-1:
-          componentRef:
-            name: comp-condition-branches-1
-          inputs:
-            parameters:
-              pipelinechannel--gpus:
-                componentInputParameter: gpus
-              pipelinechannel--groups:
-                componentInputParameter: groups
-              pipelinechannel--work:
-                componentInputParameter: work
-          taskInfo:
-            name: condition-branches-1
-    inputDefinitions:
-      parameters:
-        gpus:
-          parameterType: NUMBER_INTEGER
-        groups:
-          parameterType: LIST
-        work:
-          parameterType: STRING
   comp-train-members:
     executorLabel: exec-train-members
     inputDefinitions:
       parameters:
+        gpus:
+          parameterType: STRING
         group:
           parameterType: STRING
-        work:
-          parameterType: STRING
-  comp-train-members-2:
-    executorLabel: exec-train-members-2
-    inputDefinitions:
-      parameters:
-        group:
-          parameterType: STRING
-        work:
+        image:
           parameterType: STRING
   comp-training-views-shard:
     executorLabel: exec-training-views-shard
     inputDefinitions:
       parameters:
         shard:
-          parameterType: STRING
-        work:
           parameterType: STRING
 deploymentSpec:
   executors:
@@ -574,12 +307,10 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef assemble_examples(work: str, folds_per_pod: int) -> NamedTuple(\"\
-          Assembled\", groups=list[str], examples=int):  # type: ignore[valid-type]\n\
-          \    \"\"\"Split the stars into a test set and folds, and group the folds.\"\
-          \"\"\n    from tessvet.stages.train import steps as train\n\n    assembled\
-          \ = train.assemble_examples(work, folds_per_group=folds_per_pod)\n    return\
-          \ assembled.groups, assembled.examples\n\n"
+          \ *\n\ndef assemble_examples(form: str, shards: list[str]) -> list[str]:\n\
+          \    \"\"\"Label the views, split the stars into a test set and folds, and\
+          \ group the folds.\"\"\"\n    from tessvet.stages.pipeline import training\n\
+          \n    return training.split(form, shards)\n\n"
         image: localhost/tessvet:0.1.0
         resources:
           cpuLimit: 2.0
@@ -609,24 +340,9 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef begin_training(\n    store: str,\n    data: list[str],\n    known:\
-          \ list[str],\n    labels: list[str],\n    preset: str,\n    classes: list[int],\n\
-          \    folds: int,\n    epochs: int,\n    seed: int,\n    candidate_weight:\
-          \ float,\n    near_misses: str,\n    average: str,\n    global_blocks: int,\n\
-          \    model_name: str,\n    shard_count: int,\n) -> NamedTuple(\"Begun\"\
-          , work=str, shards=list[str]):  # type: ignore[valid-type]\n    \"\"\"Check\
-          \ the settings and the registry, and list the data.\"\"\"\n    from tessvet.models.description\
-          \ import Average, NearMisses\n    from tessvet.stages.train import register\n\
-          \    from tessvet.stages.train import steps as train\n    from tessvet.training.settings\
-          \ import TrainingSettings\n\n    register.check_registry(store, model_name)\n\
-          \    settings = TrainingSettings(\n        known=tuple(known),\n       \
-          \ labels=tuple(labels),\n        preset=preset,\n        classes=tuple(int(count)\
-          \ for count in classes) or None,  # lists hold floats\n        folds=int(folds)\
-          \ or None,\n        epochs=int(epochs) or None,\n        seed=int(seed),\n\
-          \        candidate_weight=float(candidate_weight),\n        near_misses=NearMisses(near_misses),\n\
-          \        average=Average(average),\n        global_blocks=int(global_blocks),\n\
-          \        shard_count=int(shard_count),\n    )\n    begun = train.begin_training(store,\
-          \ data, settings)\n    return begun.work, begun.shards\n\n"
+          \ *\n\ndef begin_training(form: str, simulations: list[str]) -> list[str]:\n\
+          \    \"\"\"List the data, and start the run in MLflow.\"\"\"\n    from tessvet.stages.pipeline\
+          \ import training\n\n    return training.list_data(form, simulations)\n\n"
         image: localhost/tessvet:0.1.0
         resources:
           cpuLimit: 2.0
@@ -637,13 +353,13 @@ deploymentSpec:
           resourceCpuRequest: '1'
           resourceMemoryLimit: 16Gi
           resourceMemoryRequest: 2Gi
-    exec-build-model:
+    exec-check-training-form:
       container:
         args:
         - --executor_input
         - '{{$}}'
         - --function_to_execute
-        - build_model
+        - check_training_form
         command:
         - sh
         - -ec
@@ -656,19 +372,32 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef build_model(work: str) -> str:\n    \"\"\"Join the members into\
-          \ an ensemble. Returns its folder.\"\"\"\n    from tessvet.stages.train\
-          \ import steps as train\n\n    return train.build_model(work)\n\n"
+          \ *\n\ndef check_training_form(\n    data: str,\n    sectors: str,\n   \
+          \ known_lists: str,\n    labels: str,\n    candidates: str,\n    model:\
+          \ str,\n    simulated_stars: int,\n    injected_stars: int,\n    injection_hosts:\
+          \ str,\n    simulation_seed: int,\n    preset: str,\n    classes: str,\n\
+          \    folds: int,\n    epochs: int,\n    seed: int,\n    candidate_weight:\
+          \ float,\n    near_misses: str,\n    fold_average: str,\n    global_blocks:\
+          \ int,\n    gpus: int,\n    folds_per_pod: int,\n    shard_count: int,\n\
+          \    model_name: str,\n    store: str,\n    archive: str,\n    cpu_image:\
+          \ str,\n    cuda_image: str,\n) -> NamedTuple(\"Checked\", form=str, gpus=str,\
+          \ image=str):  # type: ignore[valid-type]\n    \"\"\"Check every field,\
+          \ and say what the training pods ask for.\"\"\"\n    fields = {name: value\
+          \ for name, value in locals().items() if not name.endswith(\"_image\")}\n\
+          \    from tessvet.stages.pipeline import training\n\n    # KFP reads a pod's\
+          \ count of GPUs only from a string, and leaves an empty one out.\n    return\
+          \ training.check_form(fields), *((str(int(gpus)), cuda_image) if gpus else\
+          \ (\"\", cpu_image))\n\n"
         image: localhost/tessvet:0.1.0
         resources:
           cpuLimit: 2.0
-          cpuRequest: 1.0
+          cpuRequest: 0.25
           memoryLimit: 17.179869184
-          memoryRequest: 2.147483648
+          memoryRequest: 0.536870912
           resourceCpuLimit: '2'
-          resourceCpuRequest: '1'
+          resourceCpuRequest: 250m
           resourceMemoryLimit: 16Gi
-          resourceMemoryRequest: 2Gi
+          resourceMemoryRequest: 512Mi
     exec-evaluate-model:
       container:
         args:
@@ -688,16 +417,13 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef evaluate_model(\n    work: str,\n    metrics: Output[Metrics],\n\
+          \ *\n\ndef evaluate_model(\n    groups: list[str],\n    metrics: Output[Metrics],\n\
           \    roc_curve: Output[ClassificationMetrics],\n    confusion_matrix: Output[ClassificationMetrics],\n\
-          \    report: Output[HTML],\n) -> None:\n    \"\"\"Measure the ensemble on\
-          \ the test set.\"\"\"\n    from pathlib import Path\n\n    from tessvet\
-          \ import storage\n    from tessvet.stages.train.evaluate import evaluate_training\n\
-          \n    evaluated = evaluate_training(work)\n    found = evaluated.result\n\
-          \    for name, value in found.metrics.items():\n        metrics.log_metric(name,\
-          \ value)\n    roc_curve.log_roc_curve(found.roc.fpr, found.roc.tpr, found.roc.thresholds)\n\
+          \    report: Output[HTML],\n) -> None:\n    \"\"\"Join the members into\
+          \ an ensemble, and measure it on stars that they did not see.\"\"\"\n  \
+          \  from tessvet.stages.pipeline import training\n\n    found = training.evaluate(groups,\
+          \ report)\n    roc_curve.log_roc_curve(found.roc.fpr, found.roc.tpr, found.roc.thresholds)\n\
           \    confusion_matrix.log_confusion_matrix(found.confusion.classes, found.confusion.matrix)\n\
-          \    Path(report.path).write_bytes(storage.read_bytes(evaluated.report))\n\
           \n"
         image: localhost/tessvet:0.1.0
         resources:
@@ -709,13 +435,13 @@ deploymentSpec:
           resourceCpuRequest: '1'
           resourceMemoryLimit: 16Gi
           resourceMemoryRequest: 2Gi
-    exec-fetch-sectors:
+    exec-gather-data:
       container:
         args:
         - --executor_input
         - '{{$}}'
         - --function_to_execute
-        - fetch_sectors
+        - gather_data
         command:
         - sh
         - -ec
@@ -728,56 +454,10 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef fetch_sectors(store: str, sectors: list[int], archive: str, data:\
-          \ list[str], known: list[str]) -> NamedTuple(  # type: ignore[valid-type]\n\
-          \    \"Fetched\", data=list[str], known=list[str]\n):\n    \"\"\"Download\
-          \ real sectors and the known lists, and add their places to the user's own.\"\
-          \"\"\n    import logging\n\n    from tessvet.stages.train import sources\n\
-          \n    logging.getLogger(\"httpx\").setLevel(logging.WARNING)  # or it logs\
-          \ each of thousands of requests\n    fetched_data, fetched_known = sources.fetch_sectors(store,\
-          \ sectors, archive)\n    return data + fetched_data, known + fetched_known\n\
+          \ *\n\ndef gather_data(form: str) -> list[str]:\n    \"\"\"Download real\
+          \ sectors and the known lists, and plan the simulations and injections.\"\
+          \"\"\n    from tessvet.stages.pipeline import training\n\n    return training.gather_data(form)\n\
           \n"
-        image: localhost/tessvet:0.1.0
-        resources:
-          cpuLimit: 1.0
-          cpuRequest: 0.25
-          memoryLimit: 2.147483648
-          memoryRequest: 0.536870912
-          resourceCpuLimit: '1'
-          resourceCpuRequest: 250m
-          resourceMemoryLimit: 2Gi
-          resourceMemoryRequest: 512Mi
-    exec-plan-simulations:
-      container:
-        args:
-        - --executor_input
-        - '{{$}}'
-        - --function_to_execute
-        - plan_simulations
-        command:
-        - sh
-        - -ec
-        - 'program_path=$(mktemp -d)
-
-
-          printf "%s" "$0" > "$program_path/ephemeral_component.py"
-
-          _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
-
-          '
-        - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef plan_simulations(\n    store: str,\n    data: list[str],\n  \
-          \  simulated_stars: int,\n    injected_stars: int,\n    hosts: list[str],\n\
-          \    known: list[str],\n    seed: int,\n    preset: str,\n    shard_count:\
-          \ int,\n) -> NamedTuple(\"Planned\", data=list[str], simulations=dict, shards=list[str],\
-          \ count=int):  # type: ignore[valid-type]\n    \"\"\"Say which simulations\
-          \ and injections are to be made, and where.\"\"\"\n    from tessvet.stages.train\
-          \ import sources\n\n    plan = sources.plan_simulations(\n        store,\n\
-          \        data,\n        simulated_stars=simulated_stars,\n        injected_stars=injected_stars,\n\
-          \        hosts=hosts,\n        known=known,\n        seed=seed,\n      \
-          \  preset=preset,\n        shard_count=shard_count,\n    )\n    simulations\
-          \ = {kind: simulation.to_parameter() for kind, simulation in plan.simulations.items()}\n\
-          \    return plan.data, simulations, plan.shards, len(plan.shards)\n\n"
         image: localhost/tessvet:0.1.0
         resources:
           cpuLimit: 1.0
@@ -807,12 +487,10 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef register_model(work: str, name: str) -> NamedTuple(\"Registered\"\
-          , uri=str, alias=str, reason=str):  # type: ignore[valid-type]\n    \"\"\
-          \"Register the ensemble in MLflow, as champion or challenger.\"\"\"\n  \
-          \  from tessvet.stages.train.register import register_training\n\n    registered\
-          \ = register_training(work, name=name)\n    return registered.uri, registered.alias,\
-          \ registered.reason\n\n"
+          \ *\n\ndef register_model(form: str, groups: list[str], summary: Output[Markdown])\
+          \ -> str:\n    \"\"\"Register the ensemble in MLflow, as champion or challenger.\
+          \ Returns its URI.\"\"\"\n    from tessvet.stages.pipeline import training\n\
+          \n    return training.register_model(form, groups, summary)\n\n"
         image: localhost/tessvet:0.1.0
         resources:
           cpuLimit: 2.0
@@ -842,11 +520,9 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef simulate_shard(simulations: dict, shard: str, shard_count: int)\
-          \ -> None:  # type: ignore[type-arg]\n    \"\"\"Simulate one shard's stars,\
-          \ straight to views.\"\"\"\n    from tessvet.stages.train.sources import\
-          \ simulate_planned_shard\n\n    simulate_planned_shard(simulations, shard,\
-          \ shard_count)\n\n"
+          \ *\n\ndef simulate_shard(shard: str) -> None:\n    \"\"\"Simulate one shard's\
+          \ stars, straight to views.\"\"\"\n    from tessvet.stages.pipeline import\
+          \ training\n\n    training.simulate(shard)\n\n"
         image: localhost/tessvet:0.1.0
         resources:
           cpuLimit: 2.0
@@ -876,49 +552,18 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef train_members(work: str, group: str) -> None:\n    \"\"\"Train\
-          \ a group of folds. A second try resumes from the checkpoints in the store.\"\
-          \"\"\n    from tessvet.stages.train import steps as train\n\n    train.train_members(work,\
-          \ group)\n\n"
-        image: localhost/tessvet:0.1.0-cuda
+          \ *\n\ndef train_members(group: str, gpus: str, image: str) -> None:\n \
+          \   \"\"\"Train a group of folds. A second try resumes from the checkpoints\
+          \ in the store.\n\n    `gpus` and `image` are for the pod: KFP passes a\
+          \ value into a loop only if a step there takes it.\n    \"\"\"\n    from\
+          \ tessvet.stages.pipeline import training\n\n    training.train(group)\n\
+          \n"
+        image: '{{$.inputs.parameters[''pipelinechannel--check-training-form-image'']}}'
         resources:
           accelerator:
-            resourceCount: '{{$.inputs.parameters[''pipelinechannel--gpus'']}}'
+            resourceCount: '{{$.inputs.parameters[''pipelinechannel--check-training-form-gpus'']}}'
             resourceType: nvidia.com/gpu
             type: nvidia.com/gpu
-          cpuLimit: 4.0
-          cpuRequest: 1.0
-          memoryLimit: 17.179869184
-          memoryRequest: 2.147483648
-          resourceCpuLimit: '4'
-          resourceCpuRequest: '1'
-          resourceMemoryLimit: 16Gi
-          resourceMemoryRequest: 2Gi
-    exec-train-members-2:
-      container:
-        args:
-        - --executor_input
-        - '{{$}}'
-        - --function_to_execute
-        - train_members
-        command:
-        - sh
-        - -ec
-        - 'program_path=$(mktemp -d)
-
-
-          printf "%s" "$0" > "$program_path/ephemeral_component.py"
-
-          _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
-
-          '
-        - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef train_members(work: str, group: str) -> None:\n    \"\"\"Train\
-          \ a group of folds. A second try resumes from the checkpoints in the store.\"\
-          \"\"\n    from tessvet.stages.train import steps as train\n\n    train.train_members(work,\
-          \ group)\n\n"
-        image: localhost/tessvet:0.1.0
-        resources:
           cpuLimit: 4.0
           cpuRequest: 1.0
           memoryLimit: 17.179869184
@@ -946,10 +591,9 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef training_views_shard(work: str, shard: str) -> None:\n    \"\"\
-          \"Make and label the views of one shard's stars.\"\"\"\n    from tessvet.stages.train\
-          \ import steps as train\n\n    train.training_views_shard(work, int(shard))\n\
-          \n"
+          \ *\n\ndef training_views_shard(shard: str) -> None:\n    \"\"\"Make the\
+          \ views of one shard's stars.\"\"\"\n    from tessvet.stages.pipeline import\
+          \ training\n\n    training.measure(shard)\n\n"
         image: localhost/tessvet:0.1.0
         resources:
           cpuLimit: 2.0
@@ -961,8 +605,10 @@ deploymentSpec:
           resourceMemoryLimit: 4Gi
           resourceMemoryRequest: 1Gi
 pipelineInfo:
-  description: Train an ensemble on any mix of stored data, real sectors, simulations
-    and injections, and register it.
+  description: 'Train an ensemble on any mix of stored data, real sectors, simulations
+    and injections, and register it. Example: sectors 14, 15 and simulated_stars 20000.
+    To fine-tune the champion on your verdicts, add labels s3://tessvet/verdicts.csv
+    and model models:/tessvet@champion. With 0, folds and epochs are the preset''s.'
   name: tessvet-training
 root:
   dag:
@@ -970,7 +616,7 @@ root:
       parameters:
         Output:
           valueFromParameter:
-            outputParameterKey: uri
+            outputParameterKey: Output
             producerSubtask: register-model
     tasks:
       assemble-examples:
@@ -979,384 +625,402 @@ root:
           name: comp-assemble-examples
         dependentTasks:
         - begin-training
-        - make-views
+        - check-training-form
+        - for-loop-2
         inputs:
           parameters:
-            folds_per_pod:
-              componentInputParameter: folds_per_pod
-            work:
+            form:
               taskOutputParameter:
-                outputParameterKey: work
+                outputParameterKey: form
+                producerTask: check-training-form
+            shards:
+              taskOutputParameter:
+                outputParameterKey: Output
                 producerTask: begin-training
         retryPolicy:
           backoffDuration: 10s
           backoffFactor: 2.0
-          backoffMaxDuration: 3600s
+          backoffMaxDuration: 2592000s
           maxRetryCount: 2
+          policy: POLICY_ALWAYS
         taskInfo:
-          name: assemble-examples
+          name: Label and split
       begin-training:
         cachingOptions: {}
         componentRef:
           name: comp-begin-training
         dependentTasks:
-        - fetch-sectors
-        - plan-simulations
-        - simulate
+        - check-training-form
+        - for-loop-1
+        - gather-data
         inputs:
           parameters:
-            average:
-              componentInputParameter: average
+            form:
+              taskOutputParameter:
+                outputParameterKey: form
+                producerTask: check-training-form
+            simulations:
+              taskOutputParameter:
+                outputParameterKey: Output
+                producerTask: gather-data
+        retryPolicy:
+          backoffDuration: 10s
+          backoffFactor: 2.0
+          backoffMaxDuration: 2592000s
+          maxRetryCount: 2
+          policy: POLICY_ALWAYS
+        taskInfo:
+          name: List the data
+      check-training-form:
+        cachingOptions: {}
+        componentRef:
+          name: comp-check-training-form
+        inputs:
+          parameters:
+            archive:
+              componentInputParameter: archive
             candidate_weight:
               componentInputParameter: candidate_weight
+            candidates:
+              componentInputParameter: candidates
             classes:
               componentInputParameter: classes
+            cpu_image:
+              runtimeValue:
+                constant: localhost/tessvet:0.1.0
+            cuda_image:
+              runtimeValue:
+                constant: localhost/tessvet:0.1.0-cuda
             data:
-              taskOutputParameter:
-                outputParameterKey: data
-                producerTask: plan-simulations
+              componentInputParameter: data
             epochs:
               componentInputParameter: epochs
+            fold_average:
+              componentInputParameter: fold_average
             folds:
               componentInputParameter: folds
+            folds_per_pod:
+              componentInputParameter: folds_per_pod
             global_blocks:
               componentInputParameter: global_blocks
-            known:
-              taskOutputParameter:
-                outputParameterKey: known
-                producerTask: fetch-sectors
+            gpus:
+              componentInputParameter: gpus
+            injected_stars:
+              componentInputParameter: injected_stars
+            injection_hosts:
+              componentInputParameter: injection_hosts
+            known_lists:
+              componentInputParameter: known_lists
             labels:
               componentInputParameter: labels
+            model:
+              componentInputParameter: model
             model_name:
               componentInputParameter: model_name
             near_misses:
               componentInputParameter: near_misses
             preset:
               componentInputParameter: preset
+            sectors:
+              componentInputParameter: sectors
             seed:
               componentInputParameter: seed
             shard_count:
               componentInputParameter: shard_count
+            simulated_stars:
+              componentInputParameter: simulated_stars
+            simulation_seed:
+              componentInputParameter: simulation_seed
             store:
               componentInputParameter: store
         retryPolicy:
           backoffDuration: 10s
           backoffFactor: 2.0
-          backoffMaxDuration: 3600s
+          backoffMaxDuration: 2592000s
           maxRetryCount: 2
+          policy: POLICY_ON_ERROR
         taskInfo:
-          name: begin-training
-      build-model:
-        cachingOptions: {}
-        componentRef:
-          name: comp-build-model
-        dependentTasks:
-        - begin-training
-        - train-folds
-        inputs:
-          parameters:
-            work:
-              taskOutputParameter:
-                outputParameterKey: work
-                producerTask: begin-training
-        retryPolicy:
-          backoffDuration: 10s
-          backoffFactor: 2.0
-          backoffMaxDuration: 3600s
-          maxRetryCount: 2
-        taskInfo:
-          name: build-model
+          name: Check the form
       evaluate-model:
         cachingOptions: {}
         componentRef:
           name: comp-evaluate-model
         dependentTasks:
-        - begin-training
-        - build-model
+        - assemble-examples
+        - for-loop-3
         inputs:
           parameters:
-            work:
+            groups:
               taskOutputParameter:
-                outputParameterKey: work
-                producerTask: begin-training
+                outputParameterKey: Output
+                producerTask: assemble-examples
         retryPolicy:
           backoffDuration: 10s
           backoffFactor: 2.0
-          backoffMaxDuration: 3600s
+          backoffMaxDuration: 2592000s
           maxRetryCount: 2
+          policy: POLICY_ALWAYS
         taskInfo:
-          name: evaluate-model
-      fetch-sectors:
-        cachingOptions: {}
+          name: Calibrate and evaluate
+      for-loop-1:
         componentRef:
-          name: comp-fetch-sectors
+          name: comp-for-loop-1
+        dependentTasks:
+        - gather-data
         inputs:
           parameters:
-            archive:
-              componentInputParameter: archive
-            data:
-              componentInputParameter: data
-            known:
-              componentInputParameter: known
-            sectors:
-              componentInputParameter: sectors
-            store:
-              componentInputParameter: store
-        retryPolicy:
-          backoffDuration: 10s
-          backoffFactor: 2.0
-          backoffMaxDuration: 3600s
-          maxRetryCount: 2
+            pipelinechannel--gather-data-Output:
+              taskOutputParameter:
+                outputParameterKey: Output
+                producerTask: gather-data
+        parameterIterator:
+          itemInput: pipelinechannel--gather-data-Output-loop-item
+          items:
+            inputParameter: pipelinechannel--gather-data-Output
         taskInfo:
-          name: fetch-sectors
-      make-views:
-        cachingOptions: {}
+          name: Simulate stars
+      for-loop-2:
         componentRef:
-          name: comp-make-views
+          name: comp-for-loop-2
         dependentTasks:
         - begin-training
         inputs:
           parameters:
-            shards:
+            pipelinechannel--begin-training-Output:
               taskOutputParameter:
-                outputParameterKey: shards
+                outputParameterKey: Output
                 producerTask: begin-training
-            work:
-              taskOutputParameter:
-                outputParameterKey: work
-                producerTask: begin-training
+        parameterIterator:
+          itemInput: pipelinechannel--begin-training-Output-loop-item
+          items:
+            inputParameter: pipelinechannel--begin-training-Output
         taskInfo:
-          name: make-views
-      plan-simulations:
-        cachingOptions: {}
+          name: Measure the signals
+      for-loop-3:
         componentRef:
-          name: comp-plan-simulations
+          name: comp-for-loop-3
         dependentTasks:
-        - fetch-sectors
+        - assemble-examples
+        - check-training-form
         inputs:
           parameters:
-            data:
+            pipelinechannel--assemble-examples-Output:
               taskOutputParameter:
-                outputParameterKey: data
-                producerTask: fetch-sectors
-            hosts:
-              componentInputParameter: hosts
-            injected_stars:
-              componentInputParameter: injected_stars
-            known:
+                outputParameterKey: Output
+                producerTask: assemble-examples
+            pipelinechannel--check-training-form-gpus:
               taskOutputParameter:
-                outputParameterKey: known
-                producerTask: fetch-sectors
-            preset:
-              componentInputParameter: preset
-            seed:
-              componentInputParameter: simulation_seed
-            shard_count:
-              componentInputParameter: shard_count
-            simulated_stars:
-              componentInputParameter: simulated_stars
-            store:
-              componentInputParameter: store
+                outputParameterKey: gpus
+                producerTask: check-training-form
+            pipelinechannel--check-training-form-image:
+              taskOutputParameter:
+                outputParameterKey: image
+                producerTask: check-training-form
+        parameterIterator:
+          itemInput: pipelinechannel--assemble-examples-Output-loop-item
+          items:
+            inputParameter: pipelinechannel--assemble-examples-Output
+        taskInfo:
+          name: Train
+      gather-data:
+        cachingOptions: {}
+        componentRef:
+          name: comp-gather-data
+        dependentTasks:
+        - check-training-form
+        inputs:
+          parameters:
+            form:
+              taskOutputParameter:
+                outputParameterKey: form
+                producerTask: check-training-form
         retryPolicy:
           backoffDuration: 10s
           backoffFactor: 2.0
-          backoffMaxDuration: 3600s
+          backoffMaxDuration: 2592000s
           maxRetryCount: 2
+          policy: POLICY_ALWAYS
         taskInfo:
-          name: plan-simulations
+          name: Download real sectors
       register-model:
         cachingOptions: {}
         componentRef:
           name: comp-register-model
         dependentTasks:
-        - begin-training
+        - assemble-examples
+        - check-training-form
         - evaluate-model
         inputs:
           parameters:
-            name:
-              componentInputParameter: model_name
-            work:
+            form:
               taskOutputParameter:
-                outputParameterKey: work
-                producerTask: begin-training
+                outputParameterKey: form
+                producerTask: check-training-form
+            groups:
+              taskOutputParameter:
+                outputParameterKey: Output
+                producerTask: assemble-examples
         retryPolicy:
           backoffDuration: 10s
           backoffFactor: 2.0
-          backoffMaxDuration: 3600s
+          backoffMaxDuration: 2592000s
           maxRetryCount: 2
+          policy: POLICY_ALWAYS
         taskInfo:
-          name: register-model
-      simulate:
-        cachingOptions: {}
-        componentRef:
-          name: comp-simulate
-        dependentTasks:
-        - plan-simulations
-        inputs:
-          parameters:
-            count:
-              taskOutputParameter:
-                outputParameterKey: count
-                producerTask: plan-simulations
-            shard_count:
-              componentInputParameter: shard_count
-            shards:
-              taskOutputParameter:
-                outputParameterKey: shards
-                producerTask: plan-simulations
-            simulations:
-              taskOutputParameter:
-                outputParameterKey: simulations
-                producerTask: plan-simulations
-        taskInfo:
-          name: simulate
-      train-folds:
-        cachingOptions: {}
-        componentRef:
-          name: comp-train-folds
-        dependentTasks:
-        - assemble-examples
-        - begin-training
-        inputs:
-          parameters:
-            gpus:
-              componentInputParameter: gpus
-            groups:
-              taskOutputParameter:
-                outputParameterKey: groups
-                producerTask: assemble-examples
-            work:
-              taskOutputParameter:
-                outputParameterKey: work
-                producerTask: begin-training
-        taskInfo:
-          name: train-folds
+          name: Register and show the results
   inputDefinitions:
     parameters:
       archive:
         defaultValue: ''
-        description: URL of a mirror to download the sectors from. Empty for MAST.
-        isOptional: true
-        parameterType: STRING
-      average:
-        defaultValue: mean
-        description: 'How the folds'' scores are joined: mean or median.'
+        description: Type the URL of a mirror of the archive, or nothing for MAST.
         isOptional: true
         parameterType: STRING
       candidate_weight:
         defaultValue: 0.5
-        description: Weight of an undecided candidate as a planet, from 0 to 1.
+        description: Type the weight of an undecided candidate as a planet, from 0
+          to 1.
         isOptional: true
         parameterType: NUMBER_DOUBLE
+      candidates:
+        defaultValue: ''
+        description: Type the path of a table of your signals (tic_id, period_days,
+          epoch_btjd, duration_hours), or nothing.
+        isOptional: true
+        parameterType: STRING
       classes:
-        defaultValue: []
-        description: Class counts to train a model for, from 2, 3 and 4, as in [2,
-          3]. Empty for the preset's.
+        defaultValue: ''
+        description: Type the class counts to train a model for, out of 2, 3 and 4,
+          or nothing for the preset's.
         isOptional: true
-        parameterType: LIST
+        parameterType: STRING
       data:
-        defaultValue: []
-        description: Folders with truth tables (such as TSOP-301), stored views, or
-          real files, as in ["s3://tessvet/tsop"].
+        defaultValue: ''
+        description: Type folders of files with truth tables, of stored views or of
+          real files, or nothing.
         isOptional: true
-        parameterType: LIST
+        parameterType: STRING
       epochs:
         defaultValue: 0.0
-        description: Most passes over the data. 0 for the preset's.
+        description: Type the most passes over the data, or 0 for the preset's.
         isOptional: true
         parameterType: NUMBER_INTEGER
+      fold_average:
+        defaultValue: mean
+        description: 'Type how the folds'' scores are joined: mean or median.'
+        isOptional: true
+        literals:
+        - mean
+        - median
+        parameterType: STRING
       folds:
         defaultValue: 0.0
-        description: Members of each model. 0 for the preset's.
+        description: Type how many members each model has, from 2 to 32, or 0 for
+          the preset's.
         isOptional: true
         parameterType: NUMBER_INTEGER
       folds_per_pod:
         defaultValue: 1.0
-        description: Folds that share one pod and its GPUs.
+        description: Type how many folds share one pod and its GPUs, at least 1.
         isOptional: true
         parameterType: NUMBER_INTEGER
       global_blocks:
         defaultValue: 4.0
-        description: Blocks in the global tower of the paper's network, from 1 to
+        description: Type how many blocks the paper's global tower has, from 1 to
           7.
         isOptional: true
         parameterType: NUMBER_INTEGER
       gpus:
         defaultValue: 0.0
-        description: GPUs for each training pod. 0 trains on CPUs.
+        description: Type the GPUs of each training pod, up to 16, or 0 for CPUs.
         isOptional: true
         parameterType: NUMBER_INTEGER
-      hosts:
-        defaultValue: []
-        description: Folders of real light curves to inject into, with the TCE tables
-          whose signals to mask.
-        isOptional: true
-        parameterType: LIST
       injected_stars:
         defaultValue: 0.0
-        description: Stars to make by injecting signals into the hosts. 0 for none.
+        description: Type how many stars to make by injection into injection_hosts,
+          up to 10,000,000.
         isOptional: true
         parameterType: NUMBER_INTEGER
-      known:
-        defaultValue: []
-        description: TOI, community-candidate or eclipsing-binary lists that label
-          real TCEs and are masked in hosts.
+      injection_hosts:
+        defaultValue: ''
+        description: Type folders of real light curves to inject into, with their
+          TCE tables, or nothing.
         isOptional: true
-        parameterType: LIST
+        parameterType: STRING
+      known_lists:
+        defaultValue: ''
+        description: Type the paths of TOI, community-candidate or eclipsing-binary
+          lists, or nothing.
+        isOptional: true
+        parameterType: STRING
       labels:
-        defaultValue: []
-        description: Your own CSV files of labels, which add to the lists and overrule
-          them.
+        defaultValue: ''
+        description: Type the paths of your own labels or verdicts, which overrule
+          the lists, or nothing.
         isOptional: true
-        parameterType: LIST
+        parameterType: STRING
+      model:
+        defaultValue: ''
+        description: Type a model to fine-tune, such as models:/tessvet@champion,
+          or nothing to start afresh.
+        isOptional: true
+        parameterType: STRING
       model_name:
         defaultValue: tessvet
-        description: The name in MLflow's registry.
+        description: Type the name to register under, of letters, digits, dots and
+          dashes.
         isOptional: true
         parameterType: STRING
       near_misses:
         defaultValue: noise
-        description: 'What a TCE that only just misses a true signal is: noise, count
-          (as that signal) or leave_out.'
+        description: 'Type what a TCE that only just misses a true signal is: noise,
+          count (as that signal) or leave_out.'
         isOptional: true
+        literals:
+        - noise
+        - count
+        - leave_out
         parameterType: STRING
       preset:
         defaultValue: default
-        description: default, paper, paper-fast or xs.
+        description: Type one of default, paper, paper-fast, xs.
         isOptional: true
+        literals:
+        - default
+        - paper
+        - paper-fast
+        - xs
         parameterType: STRING
       sectors:
-        defaultValue: []
-        description: Real sectors to download and label from the archive's known lists,
-          as in [14, 15]. About 7 GB each.
+        defaultValue: ''
+        description: Type real sectors to download, at about 7 GB each, as in 14,
+          15, 20-22, or nothing.
         isOptional: true
-        parameterType: LIST
+        parameterType: STRING
       seed:
         defaultValue: 0.0
-        description: The same seed gives the same split and the same weights.
+        description: Type a seed for the training, from 0 up.
         isOptional: true
         parameterType: NUMBER_INTEGER
       shard_count:
         defaultValue: 4.0
-        description: Pods that share simulation and preprocessing, from 1 to 64.
+        description: Type how many pods share the stars, from 1 to 64.
         isOptional: true
         parameterType: NUMBER_INTEGER
       simulated_stars:
         defaultValue: 0.0
-        description: Stars to simulate from nothing; each gives about one TCE. With
-          no source at all, 10,000.
+        description: Type how many stars to simulate, up to 10,000,000; with no other
+          data 0 means 10,000.
         isOptional: true
         parameterType: NUMBER_INTEGER
       simulation_seed:
         defaultValue: 0.0
-        description: The same seed gives the same simulated and injected stars, from
-          0 to 9998.
+        description: Type a seed for the simulated and injected stars, from 0 to 9998.
         isOptional: true
         parameterType: NUMBER_INTEGER
       store:
         defaultValue: s3://tessvet/store
-        description: The s3:// prefix for data and checkpoints. Keys come from the
-          cluster's secret; never type one here.
+        description: Type the s3://BUCKET/PREFIX for downloads, work files and results,
+          with no keys.
         isOptional: true
         parameterType: STRING
   outputDefinitions:
@@ -1378,9 +1042,15 @@ platforms:
                 constant: tessvet
             keyToEnv:
             - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
+              envVar: TESSVET_STORE_AWS_ENDPOINT_URL
             - configMapKey: AWS_DEFAULT_REGION
-              envVar: AWS_DEFAULT_REGION
+              envVar: TESSVET_STORE_AWS_DEFAULT_REGION
+            optional: true
+          - configMapName: tessvet
+            configMapNameParameter:
+              runtimeValue:
+                constant: tessvet
+            keyToEnv:
             - configMapKey: MLFLOW_TRACKING_URI
               envVar: MLFLOW_TRACKING_URI
             optional: false
@@ -1396,11 +1066,11 @@ platforms:
               app.kubernetes.io/name: tessvet-task
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: TESSVET_STORE_AWS_ACCESS_KEY_ID
               secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: TESSVET_STORE_AWS_SECRET_ACCESS_KEY
               secretKey: AWS_SECRET_ACCESS_KEY
-            optional: false
+            optional: true
             secretName: tessvet-s3
             secretNameParameter:
               runtimeValue:
@@ -1417,9 +1087,15 @@ platforms:
                 constant: tessvet
             keyToEnv:
             - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
+              envVar: TESSVET_STORE_AWS_ENDPOINT_URL
             - configMapKey: AWS_DEFAULT_REGION
-              envVar: AWS_DEFAULT_REGION
+              envVar: TESSVET_STORE_AWS_DEFAULT_REGION
+            optional: true
+          - configMapName: tessvet
+            configMapNameParameter:
+              runtimeValue:
+                constant: tessvet
+            keyToEnv:
             - configMapKey: MLFLOW_TRACKING_URI
               envVar: MLFLOW_TRACKING_URI
             optional: false
@@ -1435,11 +1111,11 @@ platforms:
               app.kubernetes.io/name: tessvet-task
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: TESSVET_STORE_AWS_ACCESS_KEY_ID
               secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: TESSVET_STORE_AWS_SECRET_ACCESS_KEY
               secretKey: AWS_SECRET_ACCESS_KEY
-            optional: false
+            optional: true
             secretName: tessvet-s3
             secretNameParameter:
               runtimeValue:
@@ -1448,7 +1124,7 @@ platforms:
             runAsGroup: '10001'
             runAsNonRoot: true
             runAsUser: '10001'
-        exec-build-model:
+        exec-check-training-form:
           configMapAsEnv:
           - configMapName: tessvet
             configMapNameParameter:
@@ -1456,9 +1132,15 @@ platforms:
                 constant: tessvet
             keyToEnv:
             - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
+              envVar: TESSVET_STORE_AWS_ENDPOINT_URL
             - configMapKey: AWS_DEFAULT_REGION
-              envVar: AWS_DEFAULT_REGION
+              envVar: TESSVET_STORE_AWS_DEFAULT_REGION
+            optional: true
+          - configMapName: tessvet
+            configMapNameParameter:
+              runtimeValue:
+                constant: tessvet
+            keyToEnv:
             - configMapKey: MLFLOW_TRACKING_URI
               envVar: MLFLOW_TRACKING_URI
             optional: false
@@ -1474,11 +1156,11 @@ platforms:
               app.kubernetes.io/name: tessvet-task
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: TESSVET_STORE_AWS_ACCESS_KEY_ID
               secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: TESSVET_STORE_AWS_SECRET_ACCESS_KEY
               secretKey: AWS_SECRET_ACCESS_KEY
-            optional: false
+            optional: true
             secretName: tessvet-s3
             secretNameParameter:
               runtimeValue:
@@ -1495,9 +1177,15 @@ platforms:
                 constant: tessvet
             keyToEnv:
             - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
+              envVar: TESSVET_STORE_AWS_ENDPOINT_URL
             - configMapKey: AWS_DEFAULT_REGION
-              envVar: AWS_DEFAULT_REGION
+              envVar: TESSVET_STORE_AWS_DEFAULT_REGION
+            optional: true
+          - configMapName: tessvet
+            configMapNameParameter:
+              runtimeValue:
+                constant: tessvet
+            keyToEnv:
             - configMapKey: MLFLOW_TRACKING_URI
               envVar: MLFLOW_TRACKING_URI
             optional: false
@@ -1513,11 +1201,11 @@ platforms:
               app.kubernetes.io/name: tessvet-task
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: TESSVET_STORE_AWS_ACCESS_KEY_ID
               secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: TESSVET_STORE_AWS_SECRET_ACCESS_KEY
               secretKey: AWS_SECRET_ACCESS_KEY
-            optional: false
+            optional: true
             secretName: tessvet-s3
             secretNameParameter:
               runtimeValue:
@@ -1526,7 +1214,7 @@ platforms:
             runAsGroup: '10001'
             runAsNonRoot: true
             runAsUser: '10001'
-        exec-fetch-sectors:
+        exec-gather-data:
           configMapAsEnv:
           - configMapName: tessvet
             configMapNameParameter:
@@ -1534,9 +1222,15 @@ platforms:
                 constant: tessvet
             keyToEnv:
             - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
+              envVar: TESSVET_STORE_AWS_ENDPOINT_URL
             - configMapKey: AWS_DEFAULT_REGION
-              envVar: AWS_DEFAULT_REGION
+              envVar: TESSVET_STORE_AWS_DEFAULT_REGION
+            optional: true
+          - configMapName: tessvet
+            configMapNameParameter:
+              runtimeValue:
+                constant: tessvet
+            keyToEnv:
             - configMapKey: MLFLOW_TRACKING_URI
               envVar: MLFLOW_TRACKING_URI
             optional: false
@@ -1552,50 +1246,11 @@ platforms:
               app.kubernetes.io/name: tessvet-task
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: TESSVET_STORE_AWS_ACCESS_KEY_ID
               secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: TESSVET_STORE_AWS_SECRET_ACCESS_KEY
               secretKey: AWS_SECRET_ACCESS_KEY
-            optional: false
-            secretName: tessvet-s3
-            secretNameParameter:
-              runtimeValue:
-                constant: tessvet-s3
-          securityContext:
-            runAsGroup: '10001'
-            runAsNonRoot: true
-            runAsUser: '10001'
-        exec-plan-simulations:
-          configMapAsEnv:
-          - configMapName: tessvet
-            configMapNameParameter:
-              runtimeValue:
-                constant: tessvet
-            keyToEnv:
-            - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
-            - configMapKey: AWS_DEFAULT_REGION
-              envVar: AWS_DEFAULT_REGION
-            - configMapKey: MLFLOW_TRACKING_URI
-              envVar: MLFLOW_TRACKING_URI
-            optional: false
-          emptyDirMounts:
-          - mountPath: /tmp
-            volumeName: tmp
-          - medium: Memory
-            mountPath: /dev/shm
-            sizeLimit: 1Gi
-            volumeName: shared-memory
-          podMetadata:
-            labels:
-              app.kubernetes.io/name: tessvet-task
-          secretAsEnv:
-          - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
-              secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
-              secretKey: AWS_SECRET_ACCESS_KEY
-            optional: false
+            optional: true
             secretName: tessvet-s3
             secretNameParameter:
               runtimeValue:
@@ -1612,9 +1267,15 @@ platforms:
                 constant: tessvet
             keyToEnv:
             - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
+              envVar: TESSVET_STORE_AWS_ENDPOINT_URL
             - configMapKey: AWS_DEFAULT_REGION
-              envVar: AWS_DEFAULT_REGION
+              envVar: TESSVET_STORE_AWS_DEFAULT_REGION
+            optional: true
+          - configMapName: tessvet
+            configMapNameParameter:
+              runtimeValue:
+                constant: tessvet
+            keyToEnv:
             - configMapKey: MLFLOW_TRACKING_URI
               envVar: MLFLOW_TRACKING_URI
             optional: false
@@ -1630,11 +1291,11 @@ platforms:
               app.kubernetes.io/name: tessvet-task
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: TESSVET_STORE_AWS_ACCESS_KEY_ID
               secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: TESSVET_STORE_AWS_SECRET_ACCESS_KEY
               secretKey: AWS_SECRET_ACCESS_KEY
-            optional: false
+            optional: true
             secretName: tessvet-s3
             secretNameParameter:
               runtimeValue:
@@ -1651,9 +1312,15 @@ platforms:
                 constant: tessvet
             keyToEnv:
             - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
+              envVar: TESSVET_STORE_AWS_ENDPOINT_URL
             - configMapKey: AWS_DEFAULT_REGION
-              envVar: AWS_DEFAULT_REGION
+              envVar: TESSVET_STORE_AWS_DEFAULT_REGION
+            optional: true
+          - configMapName: tessvet
+            configMapNameParameter:
+              runtimeValue:
+                constant: tessvet
+            keyToEnv:
             - configMapKey: MLFLOW_TRACKING_URI
               envVar: MLFLOW_TRACKING_URI
             optional: false
@@ -1669,11 +1336,11 @@ platforms:
               app.kubernetes.io/name: tessvet-task
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: TESSVET_STORE_AWS_ACCESS_KEY_ID
               secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: TESSVET_STORE_AWS_SECRET_ACCESS_KEY
               secretKey: AWS_SECRET_ACCESS_KEY
-            optional: false
+            optional: true
             secretName: tessvet-s3
             secretNameParameter:
               runtimeValue:
@@ -1690,9 +1357,15 @@ platforms:
                 constant: tessvet
             keyToEnv:
             - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
+              envVar: TESSVET_STORE_AWS_ENDPOINT_URL
             - configMapKey: AWS_DEFAULT_REGION
-              envVar: AWS_DEFAULT_REGION
+              envVar: TESSVET_STORE_AWS_DEFAULT_REGION
+            optional: true
+          - configMapName: tessvet
+            configMapNameParameter:
+              runtimeValue:
+                constant: tessvet
+            keyToEnv:
             - configMapKey: MLFLOW_TRACKING_URI
               envVar: MLFLOW_TRACKING_URI
             optional: false
@@ -1708,11 +1381,11 @@ platforms:
               app.kubernetes.io/name: tessvet-task
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: TESSVET_STORE_AWS_ACCESS_KEY_ID
               secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: TESSVET_STORE_AWS_SECRET_ACCESS_KEY
               secretKey: AWS_SECRET_ACCESS_KEY
-            optional: false
+            optional: true
             secretName: tessvet-s3
             secretNameParameter:
               runtimeValue:
@@ -1725,45 +1398,6 @@ platforms:
           - effect: NoSchedule
             key: nvidia.com/gpu
             operator: Exists
-        exec-train-members-2:
-          configMapAsEnv:
-          - configMapName: tessvet
-            configMapNameParameter:
-              runtimeValue:
-                constant: tessvet
-            keyToEnv:
-            - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
-            - configMapKey: AWS_DEFAULT_REGION
-              envVar: AWS_DEFAULT_REGION
-            - configMapKey: MLFLOW_TRACKING_URI
-              envVar: MLFLOW_TRACKING_URI
-            optional: false
-          emptyDirMounts:
-          - mountPath: /tmp
-            volumeName: tmp
-          - medium: Memory
-            mountPath: /dev/shm
-            sizeLimit: 1Gi
-            volumeName: shared-memory
-          podMetadata:
-            labels:
-              app.kubernetes.io/name: tessvet-task
-          secretAsEnv:
-          - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
-              secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
-              secretKey: AWS_SECRET_ACCESS_KEY
-            optional: false
-            secretName: tessvet-s3
-            secretNameParameter:
-              runtimeValue:
-                constant: tessvet-s3
-          securityContext:
-            runAsGroup: '10001'
-            runAsNonRoot: true
-            runAsUser: '10001'
         exec-training-views-shard:
           configMapAsEnv:
           - configMapName: tessvet
@@ -1772,9 +1406,15 @@ platforms:
                 constant: tessvet
             keyToEnv:
             - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
+              envVar: TESSVET_STORE_AWS_ENDPOINT_URL
             - configMapKey: AWS_DEFAULT_REGION
-              envVar: AWS_DEFAULT_REGION
+              envVar: TESSVET_STORE_AWS_DEFAULT_REGION
+            optional: true
+          - configMapName: tessvet
+            configMapNameParameter:
+              runtimeValue:
+                constant: tessvet
+            keyToEnv:
             - configMapKey: MLFLOW_TRACKING_URI
               envVar: MLFLOW_TRACKING_URI
             optional: false
@@ -1790,11 +1430,11 @@ platforms:
               app.kubernetes.io/name: tessvet-task
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: TESSVET_STORE_AWS_ACCESS_KEY_ID
               secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: TESSVET_STORE_AWS_SECRET_ACCESS_KEY
               secretKey: AWS_SECRET_ACCESS_KEY
-            optional: false
+            optional: true
             secretName: tessvet-s3
             secretNameParameter:
               runtimeValue:

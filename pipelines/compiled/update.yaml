@@ -1,18 +1,19 @@
 # PIPELINE DEFINITION
 # Name: tessvet-update
-# Description: Fetch and classify every released TESS sector that has no complete catalogue.
+# Description: Fetch and classify every released TESS sector that has no complete catalogue. The defaults do the newest sector, and later each new one. Example: first_sector 100 also does those from 100 on.
 # Inputs:
 #    archive: str [Default: '']
-#    attempts: int [Default: 5.0]
 #    bucket_endpoint: str [Default: '']
 #    connections: int [Default: 8.0]
+#    download_attempts: int [Default: 5.0]
+#    download_timeout_seconds: float [Default: 60.0]
+#    first_sector: int [Default: 0.0]
 #    keep_raw_sectors: int [Default: -1.0]
 #    model: str [Default: 'models:/tessvet@champion']
 #    multi_sector: bool [Default: False]
+#    rescore: bool [Default: False]
 #    shard_count: int [Default: 4.0]
-#    since: int [Default: 0.0]
 #    store: str [Default: 's3://tessvet/store']
-#    timeout: float [Default: 60.0]
 # Outputs:
 #    Output: str
 components:
@@ -20,13 +21,27 @@ components:
     executorLabel: exec-begin-update
     inputDefinitions:
       parameters:
+        form:
+          parameterType: STRING
+    outputDefinitions:
+      parameters:
+        Output:
+          parameterType: LIST
+  comp-check-update-form:
+    executorLabel: exec-check-update-form
+    inputDefinitions:
+      parameters:
         archive:
           parameterType: STRING
-        attempts:
-          parameterType: NUMBER_INTEGER
         bucket_endpoint:
           parameterType: STRING
         connections:
+          parameterType: NUMBER_INTEGER
+        download_attempts:
+          parameterType: NUMBER_INTEGER
+        download_timeout_seconds:
+          parameterType: NUMBER_DOUBLE
+        first_sector:
           parameterType: NUMBER_INTEGER
         keep_raw_sectors:
           parameterType: NUMBER_INTEGER
@@ -34,99 +49,17 @@ components:
           parameterType: STRING
         multi_sector:
           parameterType: BOOLEAN
+        rescore:
+          parameterType: BOOLEAN
         shard_count:
-          parameterType: NUMBER_INTEGER
-        since:
           parameterType: NUMBER_INTEGER
         store:
           parameterType: STRING
-        timeout:
-          parameterType: NUMBER_DOUBLE
     outputDefinitions:
       parameters:
-        due_count:
-          parameterType: NUMBER_INTEGER
-        fetch_shards:
-          parameterType: LIST
-        shards:
-          parameterType: LIST
-        update_id:
+        Output:
           parameterType: STRING
-  comp-condition-1:
-    dag:
-      tasks:
-        for-loop-2:
-          componentRef:
-            name: comp-for-loop-2
-          inputs:
-            parameters:
-              pipelinechannel--due_count:
-                componentInputParameter: pipelinechannel--due_count
-              pipelinechannel--fetch_shards:
-                componentInputParameter: pipelinechannel--fetch_shards
-              pipelinechannel--store:
-                componentInputParameter: pipelinechannel--store
-              pipelinechannel--update_id:
-                componentInputParameter: pipelinechannel--update_id
-          parameterIterator:
-            itemInput: pipelinechannel--fetch_shards-loop-item
-            items:
-              inputParameter: pipelinechannel--fetch_shards
-          taskInfo:
-            name: each-fetch-shard
-        for-loop-3:
-          componentRef:
-            name: comp-for-loop-3
-          dependentTasks:
-          - plan-update
-          inputs:
-            parameters:
-              pipelinechannel--due_count:
-                componentInputParameter: pipelinechannel--due_count
-              pipelinechannel--shards:
-                componentInputParameter: pipelinechannel--shards
-              pipelinechannel--store:
-                componentInputParameter: pipelinechannel--store
-              pipelinechannel--update_id:
-                componentInputParameter: pipelinechannel--update_id
-          parameterIterator:
-            itemInput: pipelinechannel--shards-loop-item
-            items:
-              inputParameter: pipelinechannel--shards
-          taskInfo:
-            name: each-shard
-        plan-update:
-          cachingOptions: {}
-          componentRef:
-            name: comp-plan-update
-          dependentTasks:
-          - for-loop-2
-          inputs:
-            parameters:
-              store:
-                componentInputParameter: pipelinechannel--store
-              update_id:
-                componentInputParameter: pipelinechannel--update_id
-          retryPolicy:
-            backoffDuration: 10s
-            backoffFactor: 2.0
-            backoffMaxDuration: 3600s
-            maxRetryCount: 2
-          taskInfo:
-            name: plan-update
-    inputDefinitions:
-      parameters:
-        pipelinechannel--due_count:
-          parameterType: NUMBER_INTEGER
-        pipelinechannel--fetch_shards:
-          parameterType: LIST
-        pipelinechannel--shards:
-          parameterType: LIST
-        pipelinechannel--store:
-          parameterType: STRING
-        pipelinechannel--update_id:
-          parameterType: STRING
-  comp-condition-1-2:
+  comp-condition-3:
     dag:
       tasks:
         fail:
@@ -135,117 +68,66 @@ components:
             name: comp-fail
           inputs:
             parameters:
-              reasons:
-                componentInputParameter: pipelinechannel--reasons
+              shards:
+                componentInputParameter: pipelinechannel--plan-update-Output
           retryPolicy:
             backoffDuration: 10s
             backoffFactor: 2.0
-            backoffMaxDuration: 3600s
+            backoffMaxDuration: 2592000s
+            maxRetryCount: 2
+            policy: POLICY_ON_ERROR
           taskInfo:
-            name: fail
+            name: Say why it failed
     inputDefinitions:
       parameters:
-        pipelinechannel--outcome:
+        pipelinechannel--finish-update-Output:
           parameterType: STRING
-        pipelinechannel--reasons:
-          parameterType: STRING
+        pipelinechannel--plan-update-Output:
+          parameterType: LIST
   comp-fail:
     executorLabel: exec-fail
     inputDefinitions:
       parameters:
-        reasons:
-          parameterType: STRING
-  comp-fail-if-a-search-run-did:
-    dag:
-      tasks:
-        condition-1:
-          componentRef:
-            name: comp-condition-1-2
-          inputs:
-            parameters:
-              pipelinechannel--outcome:
-                componentInputParameter: outcome
-              pipelinechannel--reasons:
-                componentInputParameter: reasons
-          taskInfo:
-            name: a-search-run-failed
-          triggerPolicy:
-            condition: inputs.parameter_values['pipelinechannel--outcome'] == 'failed'
-    inputDefinitions:
-      parameters:
-        outcome:
-          parameterType: STRING
-        reasons:
-          parameterType: STRING
-  comp-fetch-and-preprocess:
-    dag:
-      tasks:
-        condition-1:
-          componentRef:
-            name: comp-condition-1
-          inputs:
-            parameters:
-              pipelinechannel--due_count:
-                componentInputParameter: due_count
-              pipelinechannel--fetch_shards:
-                componentInputParameter: fetch_shards
-              pipelinechannel--shards:
-                componentInputParameter: shards
-              pipelinechannel--store:
-                componentInputParameter: store
-              pipelinechannel--update_id:
-                componentInputParameter: update_id
-          taskInfo:
-            name: something-is-due
-          triggerPolicy:
-            condition: int(inputs.parameter_values['pipelinechannel--due_count'])
-              > 0
-    inputDefinitions:
-      parameters:
-        due_count:
-          parameterType: NUMBER_INTEGER
-        fetch_shards:
-          parameterType: LIST
         shards:
           parameterType: LIST
-        store:
-          parameterType: STRING
-        update_id:
-          parameterType: STRING
   comp-fetch-shard:
     executorLabel: exec-fetch-shard
     inputDefinitions:
       parameters:
         shard:
           parameterType: STRING
-        store:
-          parameterType: STRING
-        update_id:
-          parameterType: STRING
   comp-finish-update:
     executorLabel: exec-finish-update
     inputDefinitions:
       parameters:
-        store:
-          parameterType: STRING
-        update_id:
-          parameterType: STRING
+        shards:
+          parameterType: LIST
     outputDefinitions:
       artifacts:
+        catalogue:
+          artifactType:
+            schemaTitle: system.Artifact
+            schemaVersion: 0.0.1
         counts:
           artifactType:
             schemaTitle: system.Metrics
+            schemaVersion: 0.0.1
+        files:
+          artifactType:
+            schemaTitle: system.Artifact
+            schemaVersion: 0.0.1
+        report:
+          artifactType:
+            schemaTitle: system.HTML
             schemaVersion: 0.0.1
         summary:
           artifactType:
             schemaTitle: system.Markdown
             schemaVersion: 0.0.1
       parameters:
-        outcome:
+        Output:
           parameterType: STRING
-        reasons:
-          parameterType: STRING
-  comp-for-loop-2:
+  comp-for-loop-1:
     dag:
       tasks:
         fetch-shard:
@@ -255,31 +137,22 @@ components:
           inputs:
             parameters:
               shard:
-                componentInputParameter: pipelinechannel--fetch_shards-loop-item
-              store:
-                componentInputParameter: pipelinechannel--store
-              update_id:
-                componentInputParameter: pipelinechannel--update_id
+                componentInputParameter: pipelinechannel--begin-update-Output-loop-item
           retryPolicy:
             backoffDuration: 10s
             backoffFactor: 2.0
-            backoffMaxDuration: 3600s
+            backoffMaxDuration: 2592000s
             maxRetryCount: 2
+            policy: POLICY_ALWAYS
           taskInfo:
-            name: fetch-shard
+            name: Download one shard
     inputDefinitions:
       parameters:
-        pipelinechannel--due_count:
-          parameterType: NUMBER_INTEGER
-        pipelinechannel--fetch_shards:
+        pipelinechannel--begin-update-Output:
           parameterType: LIST
-        pipelinechannel--fetch_shards-loop-item:
+        pipelinechannel--begin-update-Output-loop-item:
           parameterType: STRING
-        pipelinechannel--store:
-          parameterType: STRING
-        pipelinechannel--update_id:
-          parameterType: STRING
-  comp-for-loop-3:
+  comp-for-loop-2:
     dag:
       tasks:
         preprocess-update-shard:
@@ -289,47 +162,36 @@ components:
           inputs:
             parameters:
               shard:
-                componentInputParameter: pipelinechannel--shards-loop-item
-              store:
-                componentInputParameter: pipelinechannel--store
-              update_id:
-                componentInputParameter: pipelinechannel--update_id
+                componentInputParameter: pipelinechannel--plan-update-Output-loop-item
           retryPolicy:
             backoffDuration: 10s
             backoffFactor: 2.0
-            backoffMaxDuration: 3600s
+            backoffMaxDuration: 2592000s
             maxRetryCount: 2
+            policy: POLICY_ALWAYS
           taskInfo:
-            name: preprocess-update-shard
+            name: Measure one shard
     inputDefinitions:
       parameters:
-        pipelinechannel--due_count:
-          parameterType: NUMBER_INTEGER
-        pipelinechannel--shards:
+        pipelinechannel--plan-update-Output:
           parameterType: LIST
-        pipelinechannel--shards-loop-item:
-          parameterType: STRING
-        pipelinechannel--store:
-          parameterType: STRING
-        pipelinechannel--update_id:
+        pipelinechannel--plan-update-Output-loop-item:
           parameterType: STRING
   comp-plan-update:
     executorLabel: exec-plan-update
     inputDefinitions:
       parameters:
-        store:
-          parameterType: STRING
-        update_id:
-          parameterType: STRING
+        shards:
+          parameterType: LIST
+    outputDefinitions:
+      parameters:
+        Output:
+          parameterType: LIST
   comp-preprocess-update-shard:
     executorLabel: exec-preprocess-update-shard
     inputDefinitions:
       parameters:
         shard:
-          parameterType: STRING
-        store:
-          parameterType: STRING
-        update_id:
           parameterType: STRING
 deploymentSpec:
   executors:
@@ -352,18 +214,9 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef begin_update(\n    store: str,\n    model: str,\n    since: int,\n\
-          \    multi_sector: bool,\n    keep_raw_sectors: int,\n    shard_count: int,\n\
-          \    connections: int,\n    timeout: float,\n    attempts: int,\n    archive:\
-          \ str,\n    bucket_endpoint: str,\n) -> NamedTuple(\"Begun\", update_id=str,\
-          \ due_count=int, fetch_shards=list[str], shards=list[str]):  # type: ignore[valid-type]\n\
-          \    \"\"\"Find the search runs that are due, and pin the model.\"\"\"\n\
-          \    from tessvet.stages.update import steps as update\n\n    return update.begin_update(\n\
-          \        store,\n        model=model,\n        since=since,\n        multi_sector=multi_sector,\n\
-          \        keep_raw_sectors=keep_raw_sectors,\n        shard_count=shard_count,\n\
-          \        connections=connections,\n        timeout_seconds=timeout,\n  \
-          \      attempts=attempts,\n        archive=archive,\n        bucket_endpoint=bucket_endpoint,\n\
-          \    )\n\n"
+          \ *\n\ndef begin_update(form: str) -> list[str]:\n    \"\"\"Find the search\
+          \ runs that are due, and pin the model.\"\"\"\n    from tessvet.stages.pipeline\
+          \ import update\n\n    return update.find_due_runs(form)\n\n"
         image: localhost/tessvet:0.1.0
         resources:
           cpuLimit: 1.0
@@ -373,6 +226,42 @@ deploymentSpec:
           resourceCpuLimit: '1'
           resourceCpuRequest: 250m
           resourceMemoryLimit: 2Gi
+          resourceMemoryRequest: 512Mi
+    exec-check-update-form:
+      container:
+        args:
+        - --executor_input
+        - '{{$}}'
+        - --function_to_execute
+        - check_update_form
+        command:
+        - sh
+        - -ec
+        - 'program_path=$(mktemp -d)
+
+
+          printf "%s" "$0" > "$program_path/ephemeral_component.py"
+
+          _KFP_RUNTIME=true python3 -m kfp.dsl.executor_main                         --component_module_path                         "$program_path/ephemeral_component.py"                         "$@"
+
+          '
+        - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
+          \ *\n\ndef check_update_form(\n    first_sector: int,\n    multi_sector:\
+          \ bool,\n    rescore: bool,\n    model: str,\n    keep_raw_sectors: int,\n\
+          \    store: str,\n    shard_count: int,\n    connections: int,\n    download_timeout_seconds:\
+          \ float,\n    download_attempts: int,\n    archive: str,\n    bucket_endpoint:\
+          \ str,\n) -> str:\n    \"\"\"Check every field.\"\"\"\n    fields = dict(locals())\n\
+          \    from tessvet.stages.pipeline import update\n\n    return update.check_form(fields)\n\
+          \n"
+        image: localhost/tessvet:0.1.0
+        resources:
+          cpuLimit: 2.0
+          cpuRequest: 0.25
+          memoryLimit: 17.179869184
+          memoryRequest: 0.536870912
+          resourceCpuLimit: '2'
+          resourceCpuRequest: 250m
+          resourceMemoryLimit: 16Gi
           resourceMemoryRequest: 512Mi
     exec-fail:
       container:
@@ -393,18 +282,19 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef fail(reasons: str) -> None:\n    \"\"\"Fail the pipeline's run.\
-          \ It is a step of its own because a step that fails loses its artifacts.\"\
-          \"\"\n    raise SystemExit(reasons)\n\n"
+          \ *\n\ndef fail(shards: list[str]) -> None:\n    \"\"\"Fail the pipeline's\
+          \ run. It is a step of its own because a step that fails loses its artifacts.\"\
+          \"\"\n    from tessvet.stages.pipeline import update\n\n    update.fail(shards)\n\
+          \n"
         image: localhost/tessvet:0.1.0
         resources:
-          cpuLimit: 1.0
+          cpuLimit: 2.0
           cpuRequest: 0.25
-          memoryLimit: 2.147483648
+          memoryLimit: 17.179869184
           memoryRequest: 0.536870912
-          resourceCpuLimit: '1'
+          resourceCpuLimit: '2'
           resourceCpuRequest: 250m
-          resourceMemoryLimit: 2Gi
+          resourceMemoryLimit: 16Gi
           resourceMemoryRequest: 512Mi
     exec-fetch-shard:
       container:
@@ -425,11 +315,9 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef fetch_shard(store: str, update_id: str, shard: str) -> None:\n\
-          \    \"\"\"Download one shard's stars.\"\"\"\n    import logging\n\n   \
-          \ from tessvet.stages.update import steps as update\n\n    logging.getLogger(\"\
-          httpx\").setLevel(logging.WARNING)  # or it logs each of thousands of requests\n\
-          \    update.fetch_shard(store, update_id, int(shard))\n\n"
+          \ *\n\ndef fetch_shard(shard: str) -> None:\n    \"\"\"Download one shard's\
+          \ stars.\"\"\"\n    from tessvet.stages.pipeline import update\n\n    update.download(shard)\n\
+          \n"
         image: localhost/tessvet:0.1.0
         resources:
           cpuLimit: 1.0
@@ -459,22 +347,13 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef finish_update(store: str, update_id: str, summary: Output[Markdown],\
-          \ counts: Output[Metrics]) -> NamedTuple(  # type: ignore[valid-type]\n\
-          \    \"Finished\", outcome=str, reasons=str\n):\n    \"\"\"Score, publish\
-          \ the catalogues and say how each search run ended.\"\"\"\n    import json\n\
-          \    import textwrap\n    from pathlib import Path\n\n    from tessvet.stages.records\
-          \ import Outcome\n    from tessvet.stages.update import steps as update\n\
-          \    from tessvet.storage import as_json\n\n    finished = update.finish_update(store,\
-          \ update_id)\n    # An indented block, in which the archive's words are\
-          \ not read as Markdown.\n    block = textwrap.indent(json.dumps(as_json(finished),\
-          \ indent=2), \"    \")\n    Path(summary.path).write_text(f\"# {finished.outcome}\\\
-          n\\n{block}\\n\")\n    for name in (\"tces\", \"likely_planets\", \"new_candidates\"\
-          , \"unreadable\"):\n        counts.log_metric(name, sum(getattr(result,\
-          \ name) for result in finished.published))\n    reasons = [f\"{run}: {result.reason}\"\
-          \ for run, result in finished.runs.items() if result.outcome is Outcome.FAILED]\n\
-          \    return finished.outcome.value, textwrap.shorten(\"; \".join(reasons),\
-          \ 2000)\n\n"
+          \ *\n\ndef finish_update(\n    shards: list[str],\n    summary: Output[Markdown],\n\
+          \    report: Output[HTML],\n    catalogue: Output[Artifact],\n    files:\
+          \ Output[Artifact],\n    counts: Output[Metrics],\n) -> str:\n    \"\"\"\
+          Score, publish the catalogues and show them. Returns the outcome.\"\"\"\n\
+          \    from tessvet.stages.pipeline import artifacts, update\n\n    return\
+          \ update.publish(shards, artifacts.CatalogueArtifacts(summary, report, catalogue,\
+          \ files, counts))\n\n"
         image: localhost/tessvet:0.1.0
         resources:
           cpuLimit: 2.0
@@ -504,9 +383,9 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef plan_update(store: str, update_id: str) -> None:\n    \"\"\"\
-          Match each run's TCEs to the fetched files.\"\"\"\n    from tessvet.stages.update\
-          \ import steps as update\n\n    update.plan_update(store, update_id)\n\n"
+          \ *\n\ndef plan_update(shards: list[str]) -> list[str]:\n    \"\"\"Match\
+          \ each run's TCEs to the fetched files.\"\"\"\n    from tessvet.stages.pipeline\
+          \ import update\n\n    return update.match_files(shards)\n\n"
         image: localhost/tessvet:0.1.0
         resources:
           cpuLimit: 2.0
@@ -536,10 +415,9 @@ deploymentSpec:
 
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
-          \ *\n\ndef preprocess_update_shard(store: str, update_id: str, shard: str)\
-          \ -> None:\n    \"\"\"Make the views of one shard's stars.\"\"\"\n    from\
-          \ tessvet.stages.update import steps as update\n\n    update.preprocess_update_shard(store,\
-          \ update_id, int(shard))\n\n"
+          \ *\n\ndef preprocess_update_shard(shard: str) -> None:\n    \"\"\"Make\
+          \ the views of one shard's stars.\"\"\"\n    from tessvet.stages.pipeline\
+          \ import update\n\n    update.measure(shard)\n\n"
         image: localhost/tessvet:0.1.0
         resources:
           cpuLimit: 2.0
@@ -551,8 +429,9 @@ deploymentSpec:
           resourceMemoryLimit: 4Gi
           resourceMemoryRequest: 1Gi
 pipelineInfo:
-  description: Fetch and classify every released TESS sector that has no complete
-    catalogue.
+  description: 'Fetch and classify every released TESS sector that has no complete
+    catalogue. The defaults do the newest sector, and later each new one. Example:
+    first_sector 100 also does those from 100 on.'
   name: tessvet-update
 root:
   dag:
@@ -560,175 +439,234 @@ root:
       parameters:
         Output:
           valueFromParameter:
-            outputParameterKey: outcome
+            outputParameterKey: Output
             producerSubtask: finish-update
     tasks:
       begin-update:
         cachingOptions: {}
         componentRef:
           name: comp-begin-update
+        dependentTasks:
+        - check-update-form
+        inputs:
+          parameters:
+            form:
+              taskOutputParameter:
+                outputParameterKey: Output
+                producerTask: check-update-form
+        retryPolicy:
+          backoffDuration: 10s
+          backoffFactor: 2.0
+          backoffMaxDuration: 2592000s
+          maxRetryCount: 2
+          policy: POLICY_ALWAYS
+        taskInfo:
+          name: Find new sectors
+      check-update-form:
+        cachingOptions: {}
+        componentRef:
+          name: comp-check-update-form
         inputs:
           parameters:
             archive:
               componentInputParameter: archive
-            attempts:
-              componentInputParameter: attempts
             bucket_endpoint:
               componentInputParameter: bucket_endpoint
             connections:
               componentInputParameter: connections
+            download_attempts:
+              componentInputParameter: download_attempts
+            download_timeout_seconds:
+              componentInputParameter: download_timeout_seconds
+            first_sector:
+              componentInputParameter: first_sector
             keep_raw_sectors:
               componentInputParameter: keep_raw_sectors
             model:
               componentInputParameter: model
             multi_sector:
               componentInputParameter: multi_sector
+            rescore:
+              componentInputParameter: rescore
             shard_count:
               componentInputParameter: shard_count
-            since:
-              componentInputParameter: since
             store:
               componentInputParameter: store
-            timeout:
-              componentInputParameter: timeout
         retryPolicy:
           backoffDuration: 10s
           backoffFactor: 2.0
-          backoffMaxDuration: 3600s
+          backoffMaxDuration: 2592000s
           maxRetryCount: 2
+          policy: POLICY_ON_ERROR
         taskInfo:
-          name: begin-update
-      fail-if-a-search-run-did:
-        cachingOptions: {}
+          name: Check the form
+      condition-3:
         componentRef:
-          name: comp-fail-if-a-search-run-did
+          name: comp-condition-3
         dependentTasks:
         - finish-update
+        - plan-update
         inputs:
           parameters:
-            outcome:
+            pipelinechannel--finish-update-Output:
               taskOutputParameter:
-                outputParameterKey: outcome
+                outputParameterKey: Output
                 producerTask: finish-update
-            reasons:
+            pipelinechannel--plan-update-Output:
               taskOutputParameter:
-                outputParameterKey: reasons
-                producerTask: finish-update
+                outputParameterKey: Output
+                producerTask: plan-update
         taskInfo:
-          name: fail-if-a-search-run-did
-      fetch-and-preprocess:
-        cachingOptions: {}
-        componentRef:
-          name: comp-fetch-and-preprocess
-        dependentTasks:
-        - begin-update
-        inputs:
-          parameters:
-            due_count:
-              taskOutputParameter:
-                outputParameterKey: due_count
-                producerTask: begin-update
-            fetch_shards:
-              taskOutputParameter:
-                outputParameterKey: fetch_shards
-                producerTask: begin-update
-            shards:
-              taskOutputParameter:
-                outputParameterKey: shards
-                producerTask: begin-update
-            store:
-              componentInputParameter: store
-            update_id:
-              taskOutputParameter:
-                outputParameterKey: update_id
-                producerTask: begin-update
-        taskInfo:
-          name: fetch-and-preprocess
+          name: If a sector failed
+        triggerPolicy:
+          condition: inputs.parameter_values['pipelinechannel--finish-update-Output']
+            == 'failed'
       finish-update:
         cachingOptions: {}
         componentRef:
           name: comp-finish-update
         dependentTasks:
-        - begin-update
-        - fetch-and-preprocess
+        - for-loop-2
+        - plan-update
         inputs:
           parameters:
-            store:
-              componentInputParameter: store
-            update_id:
+            shards:
               taskOutputParameter:
-                outputParameterKey: update_id
+                outputParameterKey: Output
+                producerTask: plan-update
+        retryPolicy:
+          backoffDuration: 10s
+          backoffFactor: 2.0
+          backoffMaxDuration: 2592000s
+          maxRetryCount: 2
+          policy: POLICY_ALWAYS
+        taskInfo:
+          name: Score and show the results
+      for-loop-1:
+        componentRef:
+          name: comp-for-loop-1
+        dependentTasks:
+        - begin-update
+        inputs:
+          parameters:
+            pipelinechannel--begin-update-Output:
+              taskOutputParameter:
+                outputParameterKey: Output
+                producerTask: begin-update
+        parameterIterator:
+          itemInput: pipelinechannel--begin-update-Output-loop-item
+          items:
+            inputParameter: pipelinechannel--begin-update-Output
+        taskInfo:
+          name: Download the files
+      for-loop-2:
+        componentRef:
+          name: comp-for-loop-2
+        dependentTasks:
+        - plan-update
+        inputs:
+          parameters:
+            pipelinechannel--plan-update-Output:
+              taskOutputParameter:
+                outputParameterKey: Output
+                producerTask: plan-update
+        parameterIterator:
+          itemInput: pipelinechannel--plan-update-Output-loop-item
+          items:
+            inputParameter: pipelinechannel--plan-update-Output
+        taskInfo:
+          name: Measure the signals
+      plan-update:
+        cachingOptions: {}
+        componentRef:
+          name: comp-plan-update
+        dependentTasks:
+        - begin-update
+        - for-loop-1
+        inputs:
+          parameters:
+            shards:
+              taskOutputParameter:
+                outputParameterKey: Output
                 producerTask: begin-update
         retryPolicy:
           backoffDuration: 10s
           backoffFactor: 2.0
-          backoffMaxDuration: 3600s
+          backoffMaxDuration: 2592000s
           maxRetryCount: 2
+          policy: POLICY_ALWAYS
         taskInfo:
-          name: finish-update
+          name: Match TCEs to files
   inputDefinitions:
     parameters:
       archive:
         defaultValue: ''
-        description: URL of a mirror. Empty for MAST.
+        description: Type the URL of a mirror of the archive, or nothing for MAST.
         isOptional: true
         parameterType: STRING
-      attempts:
-        defaultValue: 5.0
-        description: Tries for each download.
-        isOptional: true
-        parameterType: NUMBER_INTEGER
       bucket_endpoint:
         defaultValue: ''
-        description: S3 endpoint of a copy of MAST's public bucket. Empty for AWS,
-          or with a mirror for none.
+        description: Type the URL of an S3 server with a copy of MAST's public bucket,
+          or nothing.
         isOptional: true
         parameterType: STRING
       connections:
         defaultValue: 8.0
-        description: Downloads at a time, over all pods, from 1 to 32.
+        description: Type how many downloads run at a time over all pods, from 1 to
+          32.
+        isOptional: true
+        parameterType: NUMBER_INTEGER
+      download_attempts:
+        defaultValue: 5.0
+        description: Type how often a download is tried, at least 1.
+        isOptional: true
+        parameterType: NUMBER_INTEGER
+      download_timeout_seconds:
+        defaultValue: 60.0
+        description: Type how long a connection may be silent, above 0.
+        isOptional: true
+        parameterType: NUMBER_DOUBLE
+      first_sector:
+        defaultValue: 0.0
+        description: Type the first sector to do, at about 7 GB each, or 0 for the
+          store's starting sector.
         isOptional: true
         parameterType: NUMBER_INTEGER
       keep_raw_sectors:
         defaultValue: -1.0
-        description: Keep the downloads of only this many of the newest sectors. -1
-          keeps all.
+        description: Type how many of the newest sectors keep their downloads, or
+          -1 for all.
         isOptional: true
         parameterType: NUMBER_INTEGER
       model:
         defaultValue: models:/tessvet@champion
-        description: A models:/ URI, an s3:// folder or "bundled". An alias is resolved
-          once a run.
+        description: Type models:/tessvet@champion, a version such as models:/tessvet/3,
+          an s3:// folder, or bundled.
         isOptional: true
         parameterType: STRING
       multi_sector:
         defaultValue: false
-        description: Also the multi-sector runs, which can take hundreds of GB.
+        description: Type true to add the multi-sector runs, which can take hundreds
+          of GB.
+        isOptional: true
+        parameterType: BOOLEAN
+      rescore:
+        defaultValue: false
+        description: Type true to score finished sectors again, from first_sector
+          on.
         isOptional: true
         parameterType: BOOLEAN
       shard_count:
         defaultValue: 4.0
-        description: Pods that share the work, from 1 to 64. The result does not depend
-          on it.
-        isOptional: true
-        parameterType: NUMBER_INTEGER
-      since:
-        defaultValue: 0.0
-        description: First sector, at about 7 GB a sector. 0 is the store's starting
-          sector, which is the newest at first.
+        description: Type how many pods share the stars, from 1 to 64.
         isOptional: true
         parameterType: NUMBER_INTEGER
       store:
         defaultValue: s3://tessvet/store
-        description: The s3:// prefix for data and catalogues. Keys come from the
-          cluster's secret; never type one here.
+        description: Type the s3://BUCKET/PREFIX for downloads, work files and results,
+          with no keys.
         isOptional: true
         parameterType: STRING
-      timeout:
-        defaultValue: 60.0
-        description: Seconds that a connection may be silent.
-        isOptional: true
-        parameterType: NUMBER_DOUBLE
   outputDefinitions:
     parameters:
       Output:
@@ -748,9 +686,15 @@ platforms:
                 constant: tessvet
             keyToEnv:
             - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
+              envVar: TESSVET_STORE_AWS_ENDPOINT_URL
             - configMapKey: AWS_DEFAULT_REGION
-              envVar: AWS_DEFAULT_REGION
+              envVar: TESSVET_STORE_AWS_DEFAULT_REGION
+            optional: true
+          - configMapName: tessvet
+            configMapNameParameter:
+              runtimeValue:
+                constant: tessvet
+            keyToEnv:
             - configMapKey: MLFLOW_TRACKING_URI
               envVar: MLFLOW_TRACKING_URI
             optional: false
@@ -766,11 +710,56 @@ platforms:
               app.kubernetes.io/name: tessvet-task
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: TESSVET_STORE_AWS_ACCESS_KEY_ID
               secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: TESSVET_STORE_AWS_SECRET_ACCESS_KEY
               secretKey: AWS_SECRET_ACCESS_KEY
+            optional: true
+            secretName: tessvet-s3
+            secretNameParameter:
+              runtimeValue:
+                constant: tessvet-s3
+          securityContext:
+            runAsGroup: '10001'
+            runAsNonRoot: true
+            runAsUser: '10001'
+        exec-check-update-form:
+          configMapAsEnv:
+          - configMapName: tessvet
+            configMapNameParameter:
+              runtimeValue:
+                constant: tessvet
+            keyToEnv:
+            - configMapKey: AWS_ENDPOINT_URL
+              envVar: TESSVET_STORE_AWS_ENDPOINT_URL
+            - configMapKey: AWS_DEFAULT_REGION
+              envVar: TESSVET_STORE_AWS_DEFAULT_REGION
+            optional: true
+          - configMapName: tessvet
+            configMapNameParameter:
+              runtimeValue:
+                constant: tessvet
+            keyToEnv:
+            - configMapKey: MLFLOW_TRACKING_URI
+              envVar: MLFLOW_TRACKING_URI
             optional: false
+          emptyDirMounts:
+          - mountPath: /tmp
+            volumeName: tmp
+          - medium: Memory
+            mountPath: /dev/shm
+            sizeLimit: 1Gi
+            volumeName: shared-memory
+          podMetadata:
+            labels:
+              app.kubernetes.io/name: tessvet-task
+          secretAsEnv:
+          - keyToEnv:
+            - envVar: TESSVET_STORE_AWS_ACCESS_KEY_ID
+              secretKey: AWS_ACCESS_KEY_ID
+            - envVar: TESSVET_STORE_AWS_SECRET_ACCESS_KEY
+              secretKey: AWS_SECRET_ACCESS_KEY
+            optional: true
             secretName: tessvet-s3
             secretNameParameter:
               runtimeValue:
@@ -787,9 +776,15 @@ platforms:
                 constant: tessvet
             keyToEnv:
             - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
+              envVar: TESSVET_STORE_AWS_ENDPOINT_URL
             - configMapKey: AWS_DEFAULT_REGION
-              envVar: AWS_DEFAULT_REGION
+              envVar: TESSVET_STORE_AWS_DEFAULT_REGION
+            optional: true
+          - configMapName: tessvet
+            configMapNameParameter:
+              runtimeValue:
+                constant: tessvet
+            keyToEnv:
             - configMapKey: MLFLOW_TRACKING_URI
               envVar: MLFLOW_TRACKING_URI
             optional: false
@@ -805,11 +800,11 @@ platforms:
               app.kubernetes.io/name: tessvet-task
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: TESSVET_STORE_AWS_ACCESS_KEY_ID
               secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: TESSVET_STORE_AWS_SECRET_ACCESS_KEY
               secretKey: AWS_SECRET_ACCESS_KEY
-            optional: false
+            optional: true
             secretName: tessvet-s3
             secretNameParameter:
               runtimeValue:
@@ -826,9 +821,15 @@ platforms:
                 constant: tessvet
             keyToEnv:
             - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
+              envVar: TESSVET_STORE_AWS_ENDPOINT_URL
             - configMapKey: AWS_DEFAULT_REGION
-              envVar: AWS_DEFAULT_REGION
+              envVar: TESSVET_STORE_AWS_DEFAULT_REGION
+            optional: true
+          - configMapName: tessvet
+            configMapNameParameter:
+              runtimeValue:
+                constant: tessvet
+            keyToEnv:
             - configMapKey: MLFLOW_TRACKING_URI
               envVar: MLFLOW_TRACKING_URI
             optional: false
@@ -844,11 +845,11 @@ platforms:
               app.kubernetes.io/name: tessvet-task
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: TESSVET_STORE_AWS_ACCESS_KEY_ID
               secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: TESSVET_STORE_AWS_SECRET_ACCESS_KEY
               secretKey: AWS_SECRET_ACCESS_KEY
-            optional: false
+            optional: true
             secretName: tessvet-s3
             secretNameParameter:
               runtimeValue:
@@ -865,9 +866,15 @@ platforms:
                 constant: tessvet
             keyToEnv:
             - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
+              envVar: TESSVET_STORE_AWS_ENDPOINT_URL
             - configMapKey: AWS_DEFAULT_REGION
-              envVar: AWS_DEFAULT_REGION
+              envVar: TESSVET_STORE_AWS_DEFAULT_REGION
+            optional: true
+          - configMapName: tessvet
+            configMapNameParameter:
+              runtimeValue:
+                constant: tessvet
+            keyToEnv:
             - configMapKey: MLFLOW_TRACKING_URI
               envVar: MLFLOW_TRACKING_URI
             optional: false
@@ -883,11 +890,11 @@ platforms:
               app.kubernetes.io/name: tessvet-task
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: TESSVET_STORE_AWS_ACCESS_KEY_ID
               secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: TESSVET_STORE_AWS_SECRET_ACCESS_KEY
               secretKey: AWS_SECRET_ACCESS_KEY
-            optional: false
+            optional: true
             secretName: tessvet-s3
             secretNameParameter:
               runtimeValue:
@@ -904,9 +911,15 @@ platforms:
                 constant: tessvet
             keyToEnv:
             - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
+              envVar: TESSVET_STORE_AWS_ENDPOINT_URL
             - configMapKey: AWS_DEFAULT_REGION
-              envVar: AWS_DEFAULT_REGION
+              envVar: TESSVET_STORE_AWS_DEFAULT_REGION
+            optional: true
+          - configMapName: tessvet
+            configMapNameParameter:
+              runtimeValue:
+                constant: tessvet
+            keyToEnv:
             - configMapKey: MLFLOW_TRACKING_URI
               envVar: MLFLOW_TRACKING_URI
             optional: false
@@ -922,11 +935,11 @@ platforms:
               app.kubernetes.io/name: tessvet-task
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: TESSVET_STORE_AWS_ACCESS_KEY_ID
               secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: TESSVET_STORE_AWS_SECRET_ACCESS_KEY
               secretKey: AWS_SECRET_ACCESS_KEY
-            optional: false
+            optional: true
             secretName: tessvet-s3
             secretNameParameter:
               runtimeValue:
@@ -943,9 +956,15 @@ platforms:
                 constant: tessvet
             keyToEnv:
             - configMapKey: AWS_ENDPOINT_URL
-              envVar: AWS_ENDPOINT_URL
+              envVar: TESSVET_STORE_AWS_ENDPOINT_URL
             - configMapKey: AWS_DEFAULT_REGION
-              envVar: AWS_DEFAULT_REGION
+              envVar: TESSVET_STORE_AWS_DEFAULT_REGION
+            optional: true
+          - configMapName: tessvet
+            configMapNameParameter:
+              runtimeValue:
+                constant: tessvet
+            keyToEnv:
             - configMapKey: MLFLOW_TRACKING_URI
               envVar: MLFLOW_TRACKING_URI
             optional: false
@@ -961,11 +980,11 @@ platforms:
               app.kubernetes.io/name: tessvet-task
           secretAsEnv:
           - keyToEnv:
-            - envVar: AWS_ACCESS_KEY_ID
+            - envVar: TESSVET_STORE_AWS_ACCESS_KEY_ID
               secretKey: AWS_ACCESS_KEY_ID
-            - envVar: AWS_SECRET_ACCESS_KEY
+            - envVar: TESSVET_STORE_AWS_SECRET_ACCESS_KEY
               secretKey: AWS_SECRET_ACCESS_KEY
-            optional: false
+            optional: true
             secretName: tessvet-s3
             secretNameParameter:
               runtimeValue:
@@ -974,3 +993,5 @@ platforms:
             runAsGroup: '10001'
             runAsNonRoot: true
             runAsUser: '10001'
+    pipelineConfig:
+      activeDeadlineSeconds: 82800

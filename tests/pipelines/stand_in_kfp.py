@@ -13,6 +13,8 @@ import yaml
 from google.protobuf import json_format
 from kfp.pipeline_spec import pipeline_spec_pb2
 
+from pipelines import all_tasks
+
 MODELS = api.ApiClient()
 KINDS = {"STRING": str, "BOOLEAN": bool, "LIST": list, "NUMBER_INTEGER": int | float, "NUMBER_DOUBLE": int | float}
 
@@ -22,9 +24,13 @@ class Refusal(Exception):
 
 
 class StandInKfp:
-    """`changes` lists the requests that changed something. `allowed_accounts` is the server's allow-list."""
+    """`changes` lists the requests that changed something. `allowed_accounts` is the server's allow-list.
 
-    def __init__(self, host="127.0.0.1"):
+    Release 2.17.0 does not know a retry's `policy`, and refuses a pipeline that has one.
+    """
+
+    def __init__(self, host="127.0.0.1", *, knows_retry_policy=True):
+        self.knows_retry_policy = knows_retry_policy
         self.pipelines, self.versions, self.experiments, self.recurring_runs = [], [], [], []
         self.changes, self.allowed_accounts = [], {None, "tessvet"}
         self._server = ThreadingHTTPServer((host, 0), _Handler)
@@ -45,6 +51,11 @@ class StandInKfp:
         (version,) = [found for found in self.versions if (found.pipeline_id, found.pipeline_version_id) == wanted]
         return version
 
+    def opened_by_the_ui(self, name):
+        """A pipeline's newest version, as its two documents."""
+        (pipeline,) = [found for found in self.pipelines if found.display_name == name]
+        return documents_of([version for version in self.versions if version.pipeline_id == pipeline.pipeline_id][-1])
+
     def answer(self, method, path, query, body):
         match method, *path.removeprefix("/apis/v2beta1/").split("/"):
             case "GET", "healthz":
@@ -60,9 +71,8 @@ class StandInKfp:
                 runs = [run for run in self.recurring_runs if run.experiment_id == query["experiment_id"]]
                 return api.V2beta1ListRecurringRunsResponse(recurring_runs=_page(runs, query))
             case "POST", "pipelines", "upload":
-                pipeline = _add(self.pipelines, api.V2beta1Pipeline(_new_id(), query["name"]))
-                self._add_version(pipeline.pipeline_id, query["name"], body)
-                return pipeline
+                version = self._add_version(_new_id(), query["name"], body)
+                return _add(self.pipelines, api.V2beta1Pipeline(version.pipeline_id, query["name"]))
             case "POST", "pipelines", "upload_version":
                 return self._add_version(query["pipelineid"], query["name"], body)
             case "POST", "experiments":
@@ -81,6 +91,8 @@ class StandInKfp:
         spec, platform = yaml.load_all(upload, yaml.CSafeLoader)
         json_format.ParseDict(spec, pipeline_spec_pb2.PipelineSpec())
         json_format.ParseDict(platform, pipeline_spec_pb2.PlatformSpec())
+        if not self.knows_retry_policy and any("policy" in t.get("retryPolicy", {}) for t in all_tasks([spec])):
+            raise Refusal("Failed to create a pipeline version: invalid pipeline spec")
         whole = {"pipeline_spec": spec, "platform_spec": platform}
         return _add(self.versions, api.V2beta1PipelineVersion(pipeline_id, _new_id(), name, pipeline_spec=whole))
 
@@ -94,6 +106,10 @@ class StandInKfp:
         run.recurring_run_id, run.status = _new_id(), {"ENABLE": "ENABLED", "DISABLE": "DISABLED"}[run.mode]
         self.recurring_runs.append(run)
         return run
+
+
+def documents_of(version):
+    return [version.pipeline_spec["pipeline_spec"], version.pipeline_spec["platform_spec"]]
 
 
 def _new_id():
@@ -123,6 +139,8 @@ def _page(items, query):
     for predicate in json.loads(query.get("filter", "{}")).get("predicates", []):
         assert predicate["operation"] in (1, api.V2beta1PredicateOperation.EQUALS)
         items = [item for item in items if getattr(item, predicate["key"]) == predicate["stringValue"]]
+    assert query.get("sort_by", "") in ("", "created_at desc")
+    items = items[::-1] if query.get("sort_by") else items
     return items[: int(query.get("page_size", 20))] or None  # protobuf leaves an empty list out
 
 

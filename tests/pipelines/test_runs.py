@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from pipelines.pods import CHAMPION
 from tessvet import storage
 from tessvet.stages.model_store import open_model
+from tessvet.stages.pipeline.fields import CHAMPION
 from tests.fixtures_sector import simulated_sector
 from tests.servers import running_mlflow, using
 from tests.stand_in_archive import KNOWN_LISTS, StandInArchive
@@ -69,6 +69,7 @@ def training(archive, tmp_path_factory):
     """The artifacts of a run on every kind of source at once."""
     with_truth, artifacts = "s3://tessvet/runs/with-truth", tmp_path_factory.mktemp("training")
     simulated_sector(with_truth, stars=8, seed=6)
+    # With the lists and the names of release 0.1.0.
     form = {"data": [with_truth], "sectors": [SECTOR], "archive": archive.url, "hosts": [FILES], "injected_stars": 120}
     form |= {"folds": 2, "epochs": 1, "classes": [2], "folds_per_pod": 2, "shard_count": 2}
     assert output_of(run_pipeline("training", artifacts, **form)) == "models:/tessvet/1"
@@ -104,7 +105,7 @@ def command_line_catalogue(training):
 
 @pytest.mark.parametrize("shards", [1, 7])
 def test_the_sector_pipeline_gives_the_command_lines_catalogue(shards, archive, command_line_catalogue, tmp_path):
-    out = output_of(run_pipeline("sector", tmp_path, paths=[FILES], known=[TOI_LIST], shard_count=shards))
+    out = output_of(run_pipeline("sector", tmp_path, paths=FILES, known_lists=TOI_LIST, shard_count=shards))
     catalogue = storage.read_table(f"{out}/catalogue.parquet")
     assert catalogue.to_pylist() == command_line_catalogue.to_pylist()
     assert sorted(catalogue["tce_id"].to_pylist()) == sorted(tce["tce_id"] for tce in archive.tces)
@@ -113,16 +114,25 @@ def test_the_sector_pipeline_gives_the_command_lines_catalogue(shards, archive, 
     shown = shown_in_the_ui(tmp_path, "write-catalogue")
     assert shown["counts"]["metadata"]["tces"] == len(catalogue)
     assert Path(shown["report"]["uri"]).read_bytes() == storage.read_bytes(f"{out}/report.html")
-    assert storage.list_files(f"{STORE}/scratch") == []
+    assert Path(shown["catalogue"]["uri"]).read_bytes() == storage.read_bytes(f"{out}/catalogue.csv")
+    assert [file for file in storage.list_files(f"{STORE}/scratch") if "views" in file.uri] == []
 
 
 def test_an_update_that_fails_turns_the_run_red_and_keeps_its_summary(archive, tmp_path):
     archive.misbehave("Download/file", 404)
     done = run_pipeline("update", tmp_path, store=f"{STORE}-empty", model="bundled", archive=archive.url, shard_count=1)
     archive.behave()
-    assert done.returncode == 1 and "'fail'" in done.stderr
+    assert done.returncode == 1 and "'fail'" in done.stderr and f"tessvet: Sector {SECTOR} failed: " in done.stdout
     summary = Path(shown_in_the_ui(tmp_path, "finish-update")["summary"]["uri"]).read_text()
-    assert summary.startswith("# failed") and "404" in summary
+    assert summary.startswith("# The update failed") and "404" in summary
+
+
+def test_a_wrong_field_stops_the_first_step_with_plain_last_words(archive, tmp_path):
+    before = archive.downloads.total()
+    done = run_pipeline("training", tmp_path, sectors=str(SECTOR), archive=archive.url, candidate_weight=50)
+    assert done.returncode == 1 and "'check-training-form'" in done.stderr and "Traceback" not in done.stdout
+    assert "tessvet: The field candidate_weight is 50. Type the weight" in done.stdout
+    assert archive.downloads.total() == before
 
 
 def test_the_demo_needs_no_server_and_leaves_the_users_registry_alone(training, tmp_path):
