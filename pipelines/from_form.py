@@ -4,7 +4,6 @@ import inspect
 from collections.abc import Callable
 from typing import Any, Literal, get_args, get_origin
 
-from google.protobuf.struct_pb2 import Value
 from kfp import dsl
 from pydantic.fields import FieldInfo
 
@@ -28,7 +27,8 @@ def pipeline_of(
             parameter = pipeline.pipeline_spec.root.input_definitions.parameters[field_name]
             parameter.description = f"Type {field.description}."
             if get_origin(field.annotation) is Literal:  # the UI makes a drop-down of it, but the SDK refuses the type
-                parameter.literals.extend(Value(string_value=choice) for choice in get_args(field.annotation))
+                for choice in get_args(field.annotation):
+                    parameter.literals.add(string_value=choice)
         return pipeline
 
     return decorate

@@ -71,7 +71,8 @@ def _set_defaults(pipeline: str, documents: list[KfpMapping], given: Mapping[str
 
     They are checked now, so that a slip stops the deployment, which is watched, and not each later run.
     """
-    fields, variable_of = form_fields(documents), {}
+    fields = form_fields(documents)
+    variable_of: dict[str, str] = {}
     for variable, text in given.items():
         name = variable.removeprefix(PREFIX).lower()
         name = FIELD_OF_OPTION.get(name, name)

@@ -10,6 +10,7 @@ import pytest
 import yaml
 
 from tests.cluster.kube import ARTIFACTS_CLAIM, K8S, Cluster, kubectl, resource
+from tests.pipelines.backend import FORM_ACCOUNT
 from tests.pipelines.stand_in_kfp import StandInKfp
 from tests.servers import S3_KEYS, create_bucket, running_s3, using
 from tests.stand_in_archive import StandInArchive
@@ -36,11 +37,12 @@ def cluster(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def overlay(cluster, tmp_path_factory):
-    """Writes a user's overlay on a folder of k8s/, in the tests' namespace, and returns its folder."""
+    """Writes a user's overlay on folders of k8s/, in the tests' namespace, and returns its folder."""
 
-    def write(base, **fields):
+    def write(base, components=(), **fields):
         folder = tmp_path_factory.mktemp("overlay")
-        fields |= {"namespace": cluster.namespace, "resources": [os.path.relpath(K8S / base, folder)]}
+        resources, *added = (os.path.relpath(K8S / path, folder) for path in (base, *components))
+        fields |= {"namespace": cluster.namespace, "resources": [resources], "components": added}
         (folder / "kustomization.yaml").write_text(yaml.safe_dump(fields))
         return folder
 
@@ -58,41 +60,36 @@ def deployed(cluster, overlay, tmp_path_factory):
         StandInArchive(tmp_path_factory.mktemp("mast"), host) as archive,
     ):
         create_bucket(s3, "tessvet")
-        settings = [f"AWS_ENDPOINT_URL={s3['AWS_ENDPOINT_URL']}", f"KF_PIPELINES_ENDPOINT={kfp.url}"]
-        settings += [f"TESSVET_ARCHIVE={archive.url}", "TESSVET_SHARD_COUNT=2"]
+        settings = [f"AWS_ENDPOINT_URL={s3['AWS_ENDPOINT_URL']}", f"TESSVET_ARCHIVE={archive.url}"]
+        with_kubeflow = [f"KF_PIPELINES_ENDPOINT={kfp.url}", "TESSVET_SHARD_COUNT=2"]
+        sqlite = "--backend-store-uri=sqlite:////tmp/mlflow.db"
+        operation = {"op": "add", "path": "/spec/template/spec/containers/0/args/-", "value": sqlite}
 
-        def folder_to_deploy():
-            return overlay(
+        def deploy(components=(), databases=0, seconds=900):
+            literals = settings + with_kubeflow * (not components)
+            folder = overlay(
                 "base",
-                configMapGenerator=[{"name": "tessvet", "behavior": "merge", "literals": settings}],
-                replicas=[{"name": "tessvet-postgres", "count": 0}],
-                patches=[
-                    _added("Deployment", "containers/0/args/-", "--backend-store-uri=sqlite:////tmp/mlflow.db"),
-                    _added("Job", "hostAliases", cluster.hosts),
-                ],
+                components,
+                configMapGenerator=[{"name": "tessvet", "behavior": "merge", "literals": literals}],
+                replicas=[{"name": "tessvet-postgres", "count": databases}],
+                patches=[{"target": {"kind": "Deployment"}, "patch": json.dumps([operation])}],
             )
-
-        def deploy():
-            return subprocess.run([K8S / "deploy", folder_to_deploy()], capture_output=True, text=True)
+            return subprocess.run([K8S / "deploy", folder, str(seconds)], capture_output=True, text=True)
 
         without_keys = deploy()
-        # With no DNS, the Job has to be told MLflow's address, so MLflow comes first.
-        secrets = [
+        providers = "s3:\n  default:\n    credentials:\n      secretRef:\n        secretName: their-artifact-keys\n"
+        of_the_cluster = [
             resource("Secret", "tessvet-s3", stringData=S3_KEYS),
-            resource("Secret", "tessvet-database", stringData={"password": "chosen by the operator"}),
+            resource("ConfigMap", "kfp-launcher", data={"providers": providers}),
+            resource("ServiceAccount", FORM_ACCOUNT),
         ]
-        objects = [
-            item for item in yaml.safe_load_all(kubectl("kustomize", folder_to_deploy())) if item["kind"] != "Job"
-        ]
-        cluster.kubectl("apply", "--filename", "-", given=secrets + objects)
+        cluster.kubectl("create", "--filename", "-", given=of_the_cluster)
+        # The test node has no storage class, so the database's claim stays unbound.
+        stuck = deploy(databases=1, seconds=5)
+        cluster.kubectl("delete", "job", "tessvet-register")
         cluster.kubectl("rollout", "status", "deployment/tessvet-mlflow", "--timeout=10m")
-        (pod,) = json.loads(cluster.kubectl("get", "pods", "--output", "json"))["items"]
-        cluster.hosts.append({"ip": pod["status"]["podIP"], "hostnames": ["tessvet-mlflow"]})
         first = deploy()
         assert first.returncode == 0, first.stdout + first.stderr
-        yield SimpleNamespace(kfp=kfp, archive=archive, deploy=deploy, without_keys=without_keys, first=first)
-
-
-def _added(kind, path, value):
-    operation = {"op": "add", "path": f"/spec/template/spec/{path}", "value": value}
-    return {"target": {"kind": kind}, "patch": json.dumps([operation])}
+        yield SimpleNamespace(
+            kfp=kfp, archive=archive, deploy=deploy, without_keys=without_keys, stuck=stuck, first=first
+        )

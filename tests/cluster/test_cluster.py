@@ -1,39 +1,36 @@
 """The images, the manifests and the compiled pipelines on a real cluster. docs/deployment.md says what it needs."""
 
-import builtins
 import json
 import os
 import re
+import subprocess
 
 import pytest
 import yaml
-from kfp.local import subprocess_task_handler
 
-from pipelines import read_compiled
-from pipelines.local import run_pipeline
-from pipelines.pods import DEFAULT_STORE, GPU
+from pipelines.pods import GPU
 from tessvet import storage
-from tests.cluster.kube import K8S, kubectl, task_pod
+from tessvet.stages.pipeline.fields import DEFAULT_STORE
+from tests.cluster.kube import K8S, kubectl
 from tests.fixtures_sector import simulated_sector
+from tests.pipelines.backend import FORM_ACCOUNT, Attempt, Ending, Run, State, type_into_form
+from tests.pipelines.stand_in_kfp import documents_of
 
 pytestmark = [pytest.mark.cluster, pytest.mark.allow_hosts(["127.0.0.1", os.environ.get("NODE_IP", "::1")])]
 DRY_RUN = ("apply", "--dry-run=server", "--validate=strict", "--warnings-as-errors", "--kustomize")
-FOLDERS = sorted(str(path.parent.relative_to(K8S)) for path in K8S.rglob("kustomization.yaml"))
+FOLDERS = ["base", *sorted(f"overlays/{path.name}" for path in (K8S / "overlays").iterdir())]
 
 
 @pytest.fixture
-def run_in_pods(cluster, monkeypatch):
-    """Runs a version that the Job uploaded. Returns its output, and the task, spec and log of each pod."""
+def run_in_pods(cluster):
+    """Runs a pipeline that the Job uploaded. No step may fail, so that no retry hides a fault."""
 
-    def run(version, form, evict_when=None):
-        documents = [version.pipeline_spec["pipeline_spec"], version.pipeline_spec["platform_spec"]]
-        handler = cluster.task_handler(documents, form, evict_when)
-        monkeypatch.setattr(subprocess_task_handler, "SubprocessTaskHandler", handler)
-        monkeypatch.setattr(builtins, "print", print)  # so that it is put back
-        cluster.finished.clear()
-        output = run_pipeline(documents, form, cluster.artifacts)
-        assert [line for _, _, log in cluster.finished for line in compiled_kernels(log)] == []
-        return output, list(cluster.finished)
+    def run(documents, arguments, *, account=FORM_ACCOUNT, run_step=cluster.run_step):
+        run = Run(documents, arguments, run_step, cluster.artifacts, account)
+        assert [step.attempt.log[-5000:] for step in run.steps if step.attempt.ending is Ending.EXIT_STATUS] == []
+        assert [line for step in run.steps for line in compiled_kernels(step.attempt.log)] == []
+        assert run.state is State.SUCCEEDED and State.RUNNING_FOR_EVER not in run.shown.values()
+        return run
 
     return run
 
@@ -70,33 +67,58 @@ def test_deployment_registers_the_bundled_model_and_the_schedule_and_is_safe_to_
     assert deployed.kfp.changes == []
 
 
-def test_the_schedule_writes_the_newest_sector_then_nothing_then_only_the_new_one(deployed, run_in_pods):
+def test_a_deployment_that_is_stuck_says_what_it_waits_for(deployed):
+    waiting = "Waiting for the volume claim data-tessvet-postgres-0, which is not bound: no persistent volumes"
+    assert deployed.stuck.returncode == 1 and waiting in deployed.stuck.stdout and waiting in deployed.stuck.stderr
+
+
+def test_the_schedules_account_reads_the_clusters_own_artifact_keys_and_no_other_secret(cluster, deployed):
+    def may_read(secret):
+        account = f"--as=system:serviceaccount:{cluster.namespace}:tessvet"
+        command = ["kubectl", "--namespace", cluster.namespace, "auth", "can-i", "get", f"secret/{secret}", account]
+        return subprocess.run(command, capture_output=True).returncode == 0
+
+    assert may_read("their-artifact-keys") and not may_read("tessvet-database")
+
+
+def release(archive, sector):
+    tces = simulated_sector(archive.folder, sector=sector, stars=4, seed=sector, flight=True)
+    return sorted(tce["tce_id"] for tce in tces)
+
+
+def tces_by_catalogue():
+    files = [file.uri for file in storage.list_files(f"{DEFAULT_STORE}/catalogues")]
+    catalogues = [storage.read_table(uri) for uri in files if uri.endswith("/catalogue.parquet")]
+    for catalogue in catalogues:
+        assert set(catalogue["model"].to_pylist()) == {"models:/tessvet/1"} and not catalogue["p_planet"].null_count
+    return [sorted(catalogue["tce_id"].to_pylist()) for catalogue in catalogues]
+
+
+def test_the_schedule_writes_the_newest_sector_and_shows_it_and_then_finds_nothing(deployed, run_in_pods):
     archive, (schedule,) = deployed.archive, deployed.kfp.recurring_runs
 
-    def release(sector):
-        tces = simulated_sector(archive.folder, sector=sector, stars=4, seed=sector, flight=True)
-        return sorted(tce["tce_id"] for tce in tces)
-
     def update():
-        """The outcome, the tasks that ran, and the TCEs of each new catalogue."""
-        before = set(storage.list_files(f"{DEFAULT_STORE}/catalogues"))
-        outcome, pods = run_in_pods(deployed.kfp.version_of(schedule), schedule.runtime_config.parameters)
-        after = set(storage.list_files(f"{DEFAULT_STORE}/catalogues"))
-        assert before <= after
-        new = [storage.read_table(file.uri) for file in after - before if file.uri.endswith("/catalogue.parquet")]
-        for catalogue in new:
-            assert set(catalogue["model"].to_pylist()) == {"models:/tessvet/1"} and not catalogue["p_planet"].null_count
-        return outcome, [task for task, _, _ in pods], [sorted(catalogue["tce_id"].to_pylist()) for catalogue in new]
+        documents = documents_of(deployed.kfp.version_of(schedule))
+        return run_in_pods(documents, schedule.runtime_config.parameters, account=schedule.service_account)
 
-    work = ["begin_update", *["fetch_shard"] * 2, "plan_update", *["preprocess_update_shard"] * 2, "finish_update"]
-    release(1)
-    second = release(2)
-    assert update() == ("complete", work, [second])
-    assert update() == ("nothing_new", ["begin_update", "finish_update"], [])
-    third = release(3)
-    assert update() == ("complete", work, [third])
+    release(archive, 1)
+    second = release(archive, 2)
+    run = update()
+    assert (run.output, len(run.tries_of("fetch_shard")), tces_by_catalogue()) == ("complete", 2, [second])
+    (last,) = run.tries_of("finish_update")
+    assert last.download("catalogue").name == "catalogue.csv" and second[0] in last.download("catalogue").read_text()
+    assert "## Sector 2: complete" in last.download("summary").read_text() and last.download("report").suffix == ".html"
+    assert (update().output, tces_by_catalogue()) == ("nothing_new", [second])
     products = {name: count for name, count in archive.downloads.items() if name.endswith(".fits")}
     assert set(products.values()) == {1} and not any("-s0001-" in name for name in products)
+
+
+def test_a_wrong_field_ends_the_run_in_its_first_pod(cluster, deployed):
+    documents = deployed.kfp.opened_by_the_ui("tessvet-sector")
+    run = Run(documents, type_into_form(documents, paths="s3://tessvet/my-secter"), cluster.run_step, cluster.artifacts)
+    (step,) = run.steps
+    assert run.state is State.FAILED and "Traceback" not in step.attempt.log
+    assert "The field paths is 's3://tessvet/my-secter'" in "".join(step.attempt.log.splitlines()[-3:])
 
 
 @pytest.fixture
@@ -109,35 +131,60 @@ def node_with_a_gpu():
     kubectl(*patch, json.dumps({"status": {"capacity": {GPU: None}, "allocatable": {GPU: None}}}))
 
 
-def test_training_asks_for_a_gpu_resumes_after_an_eviction_and_keeps_the_champion(
-    cluster, deployed, run_in_pods, node_with_a_gpu
-):
-    evictions = []
+SMALL_TRAINING = {"simulated_stars": 80, "preset": "xs", "folds": 2, "epochs": 40, "shard_count": 1, "folds_per_pod": 2}
 
-    def at_the_first_checkpoint(task):
-        if task != "train_members" or evictions:
-            return False
-        evictions.extend(f for f in storage.list_files(f"{DEFAULT_STORE}/training") if "/checkpoints/" in f.uri)
-        return bool(evictions)
 
-    version = next(found for found in deployed.kfp.versions if found.display_name.startswith("tessvet-training-"))
-    form = {"simulated_stars": 80, "preset": "xs", "folds": 2, "epochs": 40, "shard_count": 1}
-    uri, pods = run_in_pods(version, form | {"gpus": 1, "folds_per_pod": 2}, at_the_first_checkpoint)
-    assert uri == "models:/tessvet/2"
-    ((spec, log),) = [(spec, log) for task, spec, log in pods if task == "train_members"]
-    assert spec["containers"][0]["resources"]["limits"][GPU] == "1"
-    assert evictions and "resuming after epoch" in log
-    (outputs,) = cluster.artifacts.rglob("register-model/executor_output.json")
-    assert json.loads(outputs.read_text())["parameterValues"]["alias"] == "challenger"
+def test_a_pod_that_was_promised_a_gpu_asks_for_one_and_fails_without_it(cluster, deployed, node_with_a_gpu):
+    def run_step(step):
+        """Only the first step and the training's first try run. The others give what that needs."""
+        if step.function == "check_training_form" or (step.function == "train_members" and not tried):
+            tried.extend([step] * (step.function == "train_members"))
+            return cluster.run_step(step)
+        group = json.dumps({"work": f"{DEFAULT_STORE}/unused", "folds": "0", "gpus": 1})
+        return Attempt(written={"parameterValues": {"Output": [group]}})
+
+    tried = []
+    Run(deployed.kfp.opened_by_the_ui("tessvet-training"), SMALL_TRAINING | {"gpus": 1}, run_step, cluster.artifacts)
+    (step,) = tried
+    assert step.container["resources"]["limits"][GPU] == "1"
+    assert step.attempt.ending is Ending.EXIT_STATUS and re.search("^tessvet: .*GPU", step.attempt.log, re.MULTILINE)
+
+
+def test_training_resumes_after_a_drain_and_keeps_the_champion(cluster, deployed, run_in_pods):
+    checkpoints = []
+
+    def has_a_first_checkpoint():
+        checkpoints.extend(f for f in storage.list_files(f"{DEFAULT_STORE}/training") if "/checkpoints/" in f.uri)
+        return bool(checkpoints)
+
+    def run_step(step):
+        is_first_try = step.function == "train_members" and not checkpoints
+        return cluster.run_step(step, has_a_first_checkpoint if is_first_try else None)
+
+    run = run_in_pods(deployed.kfp.opened_by_the_ui("tessvet-training"), SMALL_TRAINING, run_step=run_step)
+    drained, resumed = run.tries_of("train_members")
+    assert drained.attempt.ending is Ending.DRAINED and "resuming after epoch" in resumed.attempt.log
+    assert run.output == "models:/tessvet/2" and "is the challenger" in run.steps[-1].download("summary").read_text()
 
 
 def test_a_fresh_pod_classifies_a_star_without_compiling_and_follows_its_cpu_limit(cluster, deployed):
-    simulated_sector("s3://tessvet/one-star", stars=1)
-    spec, platform = read_compiled("update")
-    wishes = platform["platforms"]["kubernetes"]["deploymentSpec"]["executors"]["exec-begin-update"]
-    pod = task_pod(spec["deploymentSpec"]["executors"]["exec-begin-update"]["container"], wishes, {})
+    simulated_sector(cluster.artifacts / "one-star", stars=1)
+    scripted = Attempt(written={"parameterValues": {"Output": []}})
+    (step,) = Run(deployed.kfp.opened_by_the_ui("tessvet-update"), {}, lambda _: scripted).tries_of("begin_update")
     cores = "from tessvet.core.parallel import core_count; print('cores:', core_count())"
-    script = f'tessvet classify s3://tessvet/one-star --out /tmp/out && python -c "{cores}"'
-    log = cluster.run_pod("classify", pod, ["sh", "-c", script])
+    script = f'tessvet classify {cluster.artifacts}/one-star --out /tmp/out && python -c "{cores}"'
+    step.container["command"] = ["sh", "-c", script]
+    _, log = cluster.run_pod(step.pod)
     assert "[cache] data loaded from" in log and compiled_kernels(log) == []
     assert re.search(r"^(\d) TCEs?, \1 scored", log, re.MULTILINE) and "cores: 1" in log
+
+
+def test_without_kubeflow_a_cron_job_writes_the_next_sector(cluster, deployed):
+    """It comes last, since it changes the deployment."""
+    deployed.kfp.changes.clear()
+    done = deployed.deploy(["components/cronjob"])
+    assert done.returncode == 0 and deployed.kfp.changes == [], done.stdout + done.stderr
+    before, third = tces_by_catalogue(), release(deployed.archive, 3)
+    cluster.kubectl("create", "job", "now", "--from=cronjob/tessvet-update")
+    cluster.kubectl("wait", "job/now", "--for=jsonpath={.status.conditions[0].status}=True", "--timeout=5m")
+    assert tces_by_catalogue() == [*before, third], cluster.kubectl("logs", "job/now")
