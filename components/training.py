@@ -107,9 +107,11 @@ def evaluate_model(
     """Join the members into an ensemble, and measure it on stars that they did not see."""
     from tessvet.stages.pipeline import training
 
-    found = training.evaluate(groups, report)
-    roc_curve.log_roc_curve(found.roc.fpr, found.roc.tpr, found.roc.thresholds)
-    confusion_matrix.log_confusion_matrix(found.confusion.classes, found.confusion.matrix)
+    found = training.evaluate(groups, metrics, report)
+    if found.main:
+        roc_curve.log_roc_curve(found.roc.fpr, found.roc.tpr, found.roc.thresholds)
+        confusion_matrix.log_confusion_matrix(found.confusion.classes, found.confusion.matrix)
+        roc_curve.metadata["measured_on"] = confusion_matrix.metadata["measured_on"] = training.rows_of(found.main[0])
 
 
 @component

@@ -31,7 +31,8 @@ RUN --mount=type=secret,id=ca ./pip-install --no-deps ${TORCH_SOURCE} torch \
 # The dependencies come before the source, so that an edit rebuilds in seconds.
 COPY pyproject.toml ./
 RUN --mount=type=secret,id=ca python -c "import tomllib; project = tomllib.load(open('pyproject.toml', 'rb'))['project']; \
-print(*project['dependencies'], *project['optional-dependencies']['pipelines'], sep='\n')" > requirements.txt \
+extras = [name for extra in ('train', 'registry', 'pipelines') for name in project['optional-dependencies'].get(extra, [])]; \
+print(*project['dependencies'], *extras, sep='\n')" | grep --invert-match '^tessvet' > requirements.txt \
  && ./pip-install --requirement requirements.txt
 COPY LICENSE README.md images/compile_kernels.py ./
 COPY src src

@@ -11,8 +11,9 @@ from pathlib import Path
 
 import yaml
 from kfp import components, local
+from kfp.dsl.types.type_utils import InconsistentTypeException
 
-from pipelines import FORMS, KfpMapping, all_tasks, read_compiled
+from pipelines import FORMS, KfpMapping, all_tasks, form_fields, read_compiled
 from tessvet.stages.pipeline.forms import FIELD_OF_OPTION
 
 
@@ -36,12 +37,15 @@ def for_this_machine(name: str) -> list[KfpMapping]:
     return [spec, platform]
 
 
-def as_typed(arguments: KfpMapping) -> KfpMapping:
+def as_typed(documents: list[KfpMapping], arguments: KfpMapping) -> KfpMapping:
     """The arguments as the form takes them. Here a list may be a JSON list, and a field may go by its option's name."""
-    return {
-        FIELD_OF_OPTION.get(name, name): json.dumps(value, ensure_ascii=False) if isinstance(value, list) else value
-        for name, value in arguments.items()
-    }
+    kinds, typed = {name: field["parameterType"] for name, field in form_fields(documents).items()}, {}
+    for given_name, value in arguments.items():
+        name = FIELD_OF_OPTION.get(given_name, given_name)
+        if kinds.get(name) == "STRING" and isinstance(value, list | int):
+            value = json.dumps(value, ensure_ascii=False)
+        typed[name] = float(value) if kinds.get(name) == "NUMBER_DOUBLE" and isinstance(value, int) else value
+    return typed
 
 
 def finished_tasks(artifacts: Path) -> list[Path]:
@@ -57,9 +61,10 @@ def main() -> None:
     parser.add_argument("--artifacts", type=Path, default="local_outputs", help="the folder for what the UI would show")
     parser.add_argument("--output-file", type=Path, help="also write the pipeline's output to this file")
     options = parser.parse_args()
+    documents = for_this_machine(options.pipeline)
     try:
-        output = run_pipeline(for_this_machine(options.pipeline), as_typed(options.arguments), options.artifacts)
-    except (RuntimeError, TypeError) as error:  # a task failed, and has said why; or a field is wrong
+        output = run_pipeline(documents, as_typed(documents, options.arguments), options.artifacts)
+    except (RuntimeError, TypeError, InconsistentTypeException) as error:  # a task has said why, or a field is wrong
         sys.exit(str(error))
     if options.output_file:
         options.output_file.write_text(output)

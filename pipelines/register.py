@@ -112,7 +112,7 @@ def _named(name: str) -> str:
 
 
 def main() -> None:
-    from tessvet.stages.train.register import register_first_champion
+    from tessvet.stages.train.register import register_bundled
 
     endpoint = os.environ.get("KF_PIPELINES_ENDPOINT")
     deployment = Deployment.from_variables(os.environ, has_kubeflow=bool(endpoint))
@@ -120,7 +120,7 @@ def main() -> None:
     print(f"Reaching the store, {store}")
     storage.list_names(store)  # fails now if the bucket or the keys are wrong
     print("Registering the bundled model in MLflow. If it is new, it is first compared with the champion")
-    registered = register_first_champion(store, name=name)
+    registered = register_bundled(store, name=name)
     print(f"{registered.alias.capitalize()}: {registered.uri} ({registered.reason})")
     if endpoint:
         print("Uploading the pipelines to Kubeflow")

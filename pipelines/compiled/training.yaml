@@ -422,8 +422,10 @@ deploymentSpec:
           \    report: Output[HTML],\n) -> None:\n    \"\"\"Join the members into\
           \ an ensemble, and measure it on stars that they did not see.\"\"\"\n  \
           \  from tessvet.stages.pipeline import training\n\n    found = training.evaluate(groups,\
-          \ report)\n    roc_curve.log_roc_curve(found.roc.fpr, found.roc.tpr, found.roc.thresholds)\n\
-          \    confusion_matrix.log_confusion_matrix(found.confusion.classes, found.confusion.matrix)\n\
+          \ metrics, report)\n    if found.main:\n        roc_curve.log_roc_curve(found.roc.fpr,\
+          \ found.roc.tpr, found.roc.thresholds)\n        confusion_matrix.log_confusion_matrix(found.confusion.classes,\
+          \ found.confusion.matrix)\n        roc_curve.metadata[\"measured_on\"] =\
+          \ confusion_matrix.metadata[\"measured_on\"] = training.rows_of(found.main[0])\n\
           \n"
         image: localhost/tessvet:0.1.0
         resources:

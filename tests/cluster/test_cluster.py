@@ -134,23 +134,9 @@ def node_with_a_gpu():
 SMALL_TRAINING = {"simulated_stars": 80, "preset": "xs", "folds": 2, "epochs": 40, "shard_count": 1, "folds_per_pod": 2}
 
 
-def test_a_pod_that_was_promised_a_gpu_asks_for_one_and_fails_without_it(cluster, deployed, node_with_a_gpu):
-    def run_step(step):
-        """Only the first step and the training's first try run. The others give what that needs."""
-        if step.function == "check_training_form" or (step.function == "train_members" and not tried):
-            tried.extend([step] * (step.function == "train_members"))
-            return cluster.run_step(step)
-        group = json.dumps({"work": f"{DEFAULT_STORE}/unused", "folds": "0", "gpus": 1})
-        return Attempt(written={"parameterValues": {"Output": [group]}})
-
-    tried = []
-    Run(deployed.kfp.opened_by_the_ui("tessvet-training"), SMALL_TRAINING | {"gpus": 1}, run_step, cluster.artifacts)
-    (step,) = tried
-    assert step.container["resources"]["limits"][GPU] == "1"
-    assert step.attempt.ending is Ending.EXIT_STATUS and re.search("^tessvet: .*GPU", step.attempt.log, re.MULTILINE)
-
-
-def test_training_resumes_after_a_drain_and_keeps_the_champion(cluster, deployed, run_in_pods):
+def test_training_resumes_after_a_drain_keeps_the_champion_and_fails_without_a_promised_gpu(
+    cluster, deployed, run_in_pods, node_with_a_gpu
+):
     checkpoints = []
 
     def has_a_first_checkpoint():
@@ -161,10 +147,23 @@ def test_training_resumes_after_a_drain_and_keeps_the_champion(cluster, deployed
         is_first_try = step.function == "train_members" and not checkpoints
         return cluster.run_step(step, has_a_first_checkpoint if is_first_try else None)
 
-    run = run_in_pods(deployed.kfp.opened_by_the_ui("tessvet-training"), SMALL_TRAINING, run_step=run_step)
+    documents = deployed.kfp.opened_by_the_ui("tessvet-training")
+    run = run_in_pods(documents, SMALL_TRAINING, run_step=run_step)
     drained, resumed = run.tries_of("train_members")
     assert drained.attempt.ending is Ending.DRAINED and "resuming after epoch" in resumed.attempt.log
     assert run.output == "models:/tessvet/2" and "is the challenger" in run.steps[-1].download("summary").read_text()
+
+    def only_up_to_the_first_try(step):
+        """The steps that do not depend on `gpus` give what they gave before."""
+        if step.function in ("check_training_form", "assemble_examples", "train_members") and not tries:
+            tries.extend([step] * (step.function == "train_members"))
+            return cluster.run_step(step)
+        return run.tries_of(step.function)[-1].attempt
+
+    tries = []
+    Run(documents, SMALL_TRAINING | {"gpus": 1}, only_up_to_the_first_try, cluster.artifacts)
+    assert tries[0].container["resources"]["limits"][GPU] == "1" and tries[0].attempt.ending is Ending.EXIT_STATUS
+    assert re.search("^tessvet: .*GPU", tries[0].attempt.log, re.MULTILINE)
 
 
 def test_a_fresh_pod_classifies_a_star_without_compiling_and_follows_its_cpu_limit(cluster, deployed):

@@ -87,11 +87,16 @@ def test_training_mixes_the_three_label_sources_and_registers_a_champion(trainin
 
 def test_training_shows_metrics_curve_matrix_and_report_in_the_ui(training):
     shown = shown_in_the_ui(training, "evaluate-model")
-    assert 0 < shown["metrics"]["metadata"]["real/2-class/planet_ap"] <= 1
+    (name, value), *others = sorted(shown["metrics"]["metadata"].items())
+    measured_on = shown["roc_curve"]["metadata"]["measured_on"]
+    assert name == f"1. Average precision on {measured_on}" and 0 < value <= 1 and len(others) < 4
     curve = shown["roc_curve"]["metadata"]["confidenceMetrics"]
     assert (curve[-1]["recall"], curve[-1]["falsePositiveRate"]) == (1, 1)
     rows = shown["confusion_matrix"]["metadata"]["confusionMatrix"]["rows"]
-    assert len(rows) == 2 and all(sum(row["row"]) > 0 for row in rows)
+    assert len(rows) == 2 and f"({sum(sum(row['row']) for row in rows):.0f} TCEs" in measured_on
+    summary = Path(shown_in_the_ui(training, "register-model")["summary"]["uri"]).read_text()
+    assert summary.startswith("# models:/tessvet/1 is the champion\n\nWhy: there was no champion.")
+    assert f"| {measured_on} |" in summary
     assert "<img" in Path(shown["report"]["uri"]).read_text()
 
 

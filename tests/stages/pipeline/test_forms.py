@@ -47,6 +47,7 @@ def test_a_wrong_value_is_named_with_its_field_and_what_to_type(last_words):
         (training, {"model_name": "my model"}, "model_name is 'my model'. Type"),
         (training, {"data": "nowhere"}, "nowhere: no such file or folder. Type folders"),
         (training, {"labels": "nowhere.csv"}, "labels is 'nowhere.csv'"),
+        (training, {"model": "bundled", "folds": 3}, "The field model is 'bundled': "),
         (update, {"shard_count": 65}, "shard_count is 65. Type how many pods share the stars, from 1 to 64."),
         (update, {"download_timeout_seconds": 0.0}, "download_timeout_seconds is 0. Type"),
         (update, {"archive": "mirror.example"}, "archive is 'mirror.example': it must look like https://"),

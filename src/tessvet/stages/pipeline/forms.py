@@ -7,7 +7,6 @@ from pydantic import Field
 
 from tessvet.archive import settings as archive_defaults
 from tessvet.archive.settings import MAX_CONNECTIONS
-from tessvet.errors import UsageError
 from tessvet.models.description import Average, NearMisses
 from tessvet.simulation.trial import MAX_SEED, MAX_STARS
 from tessvet.stages.pipeline.fields import (
@@ -167,15 +166,13 @@ class TrainingForm(Form):
             yield "injection_hosts", f"injected_stars is {self.injected_stars:,}, and they need hosts"
         if self.injection_hosts and not self.injected_stars:
             yield "injected_stars", "injection_hosts are given, and would not be used"
-        try:
-            self.settings()
-        except UsageError as error:  # each value is in range, so what is left is a choice that fine-tuning fixes
-            yield "model", str(error)
 
     def settings(self) -> TrainingSettings:
         return TrainingSettings(
             known=tuple(self.known_lists),
             labels=tuple(self.labels),
+            candidates=self.candidates or None,
+            model=self.model or None,
             preset=self.preset,
             classes=tuple(self.classes) or None,
             folds=self.folds or None,

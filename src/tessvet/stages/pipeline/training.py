@@ -16,15 +16,15 @@ from tessvet.stages.classify.find_inputs import find_inputs
 from tessvet.stages.classify.plan import make_plan
 from tessvet.stages.classify.write_catalogue import read_known_lists
 from tessvet.stages.layout import Layout
-from tessvet.stages.model_store import pin_model
 from tessvet.stages.pipeline.artifacts import Artifact, file_of, write_markdown
 from tessvet.stages.pipeline.forms import TrainingForm
 from tessvet.stages.pipeline.running import check_inputs, step
-from tessvet.stages.pipeline.summaries import as_text, counted
+from tessvet.stages.pipeline.summaries import as_text, counted, table
 from tessvet.stages.simulate import find_hosts, simulate_shard
-from tessvet.stages.train import register, sources, steps
+from tessvet.stages.train import register, sources, steps, tracking
 from tessvet.stages.train.evaluate import Evaluation, evaluate_training
 from tessvet.stages.train.examples import read_label_sources
+from tessvet.stages.train.main_figures import MainFigure
 from tessvet.stages.update.state import new_update_id
 
 log = logging.getLogger("tessvet")
@@ -77,7 +77,7 @@ def check_form(values: Mapping[str, object]) -> str:
         "known_lists": lambda: read_known_lists(form.known_lists),
         "labels": lambda: read_label_sources(make_plan([]), (), form.labels),
         "candidates": lambda: make_plan([], candidates=form.candidates),
-        "model": lambda: pin_model(form.model, form.store),
+        "model": lambda: steps.starting_point(form.store, form.settings()),
         "injection_hosts": lambda: find_hosts(form.injection_hosts, ()),
         "model_name": lambda: register.check_registry(form.store, form.model_name),
         "store": lambda: storage.list_names(form.store),
@@ -102,6 +102,7 @@ def gather_data(form_text: str) -> list[str]:
     form = TrainingForm.model_validate_json(form_text)
     fetched_data, fetched_known = sources.fetch_sectors(form.store, form.sectors, form.archive)
     known = form.known_lists + fetched_known
+    base, _ = steps.starting_point(form.store, form.settings())
     plan = sources.plan_simulations(
         form.store,
         form.data + fetched_data,
@@ -110,7 +111,7 @@ def gather_data(form_text: str) -> list[str]:
         hosts=form.injection_hosts,
         known=known,
         seed=form.simulation_seed,
-        preset=form.preset,
+        preset=base.description.preset if base else form.preset,
         shard_count=form.shard_count,
     )
     record = storage.join(Layout(storage.absolute(form.store)).all_work, new_update_id(), "gathered.json")
@@ -140,11 +141,12 @@ def simulate(shard_text: str) -> None:
 
 @step
 def list_data(form_text: str, simulations: Sequence[str]) -> list[str]:
-    """List the data, and return the shards whose views are to be made."""
+    """List the data and start the run in MLflow. Returns the shards whose views are to be made."""
     form = TrainingForm.model_validate_json(form_text)
     gathered = SimulationShard.model_validate_json(simulations[0]).gathered()
     begun = steps.begin_training(form.store, gathered.data, replace(form.settings(), known=tuple(gathered.known)))
-    log.info("Listed the data. The work folder is %s", begun.work)
+    tracking.start_run(begun.work)
+    log.info("Listed the data, and started the run in MLflow. The work folder is %s", begun.work)
     return [Shard(work=begun.work, number=int(shard)).model_dump_json() for shard in begun.shards]
 
 
@@ -167,19 +169,21 @@ def split(form_text: str, shards: Sequence[str]) -> list[str]:
 @step
 def train(group_text: str) -> None:
     group = Group.model_validate_json(group_text)
-    steps.train_members(group.work, group.folds)
+    steps.train_members(group.work, group.folds, gpus=group.gpus)
     log.info("Trained folds %s", group.folds)
 
 
 @step
-def evaluate(groups: Sequence[str], report: Artifact) -> Evaluation:
+def evaluate(groups: Sequence[str], metrics: Artifact, report: Artifact) -> Evaluation:
     """Join and calibrate the members, and measure the ensemble."""
     work = Group.model_validate_json(groups[0]).work
     log.info("The ensemble is in %s", steps.build_model(work))
     evaluated = evaluate_training(work)
     file_of(report, ".html").write_bytes(storage.read_bytes(evaluated.report))
-    for headline in evaluated.result.headlines:
-        log.info("%s", headline)
+    for place, figure in enumerate(evaluated.result.main, 1):
+        # The UI sorts metrics by name, and shows nothing else about them.
+        metrics.metadata[f"{place}. {figure.name} on {rows_of(figure)}"] = round(figure.value, 4)
+        log.info("%s", figure)
     return evaluated.result
 
 
@@ -188,16 +192,24 @@ def register_model(form_text: str, groups: Sequence[str], summary: Artifact) -> 
     """Register the ensemble as champion or challenger, and sum the run up. Returns the version's URI."""
     form, work = TrainingForm.model_validate_json(form_text), Group.model_validate_json(groups[0]).work
     registered = register.register_training(work, name=form.model_name)
-    write_markdown(summary, describe_training(registered, evaluate_training(work).result))
+    write_markdown(summary, describe_training(registered, evaluate_training(work).result.main))
     log.info("%s is the %s: %s", registered.uri, registered.alias, registered.reason)
     return registered.uri
 
 
-def describe_training(registered: register.Registration, evaluation: Evaluation) -> list[str]:
+def rows_of(figure: MainFigure) -> str:
+    """The set that a figure was measured on, and its size."""
+    return f"{figure.test_set} ({counted(figure.tces, 'TCE')}, {counted(figure.planets, 'planet')})"
+
+
+def describe_training(registered: register.Registration, figures: Sequence[MainFigure]) -> list[str]:
     """The paragraphs of a training run's summary: the champion decision, and the main figures."""
+    paragraphs = [f"# {as_text(registered.uri)} is the {registered.alias}", f"Why: {as_text(registered.reason)}."]
+    if not figures:
+        return [*paragraphs, "Nothing was measured, since no set of labelled TCEs has both planets and others."]
     return [
-        f"# {as_text(registered.uri)} is the {registered.alias}",
-        f"Why: {as_text(registered.reason)}.",
-        *map(as_text, evaluation.headlines),
-        "Click **report**, below the step before this one, for all tables and figures.",
+        *paragraphs,
+        table(["Figure", "Value", "Measured on"], ([f.name, f"{f.value:.3f}", rows_of(f)] for f in figures)),
+        f"The ROC curve and the confusion matrix are those of {rows_of(figures[0])}. "
+        'They are outputs of the step "Calibrate and evaluate", whose **report** has all tables and figures.',
     ]
