@@ -63,7 +63,7 @@ class Model:
         Inputs are picked by name. A table with no recipe in its metadata must have been made by the model's own.
         """
         outputs = self.outputs(views, explain=True)
-        return score_table(outputs, self.description, self.name)
+        return reasons.with_values(score_table(outputs, self.description, self.name), views)
 
     def outputs(self, views: pa.Table, *, explain: bool = False) -> Outputs:
         """Run the members on each row. A star that the model was trained on gets only those that held it out."""
