@@ -58,7 +58,7 @@ def test_after_a_failed_fit_the_xml_gives_the_search_ephemeris():
     ("data", "cause"),
     [
         (xml_bytes()[:-30], "cut off or damaged"),
-        (b'<!DOCTYPE a [<!ENTITY b "bb">]><a ticId="1">&b;</a>', "EntitiesForbidden"),
+        (b'<!DOCTYPE a [<!ENTITY b "bb">]><a ticId="1">&b;</a>', "DTDForbidden"),
         (b"<a>" + b"<b/>" * 2_000_000 + b"</a>", "over the limit of 2,000,000 XML tags"),
     ],
     ids=["cut", "entities", "too many tags"],

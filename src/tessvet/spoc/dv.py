@@ -1,11 +1,13 @@
 """Data Validation products: the time series (`_dvt.fits`) and the results (`_dvr.xml`)."""
 
+import io
 import re
 from dataclasses import dataclass, replace
-from xml.etree.ElementTree import Element, ParseError
+from xml.etree.ElementTree import Element, ParseError, fromstring
 
 import numpy as np
-from defusedxml import DefusedXmlException, ElementTree
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import iterparse
 
 from tessvet.core.arrays import FloatArray
 from tessvet.core.curves import LightCurve, Star
@@ -140,21 +142,30 @@ def _series_tce(number: int, table: BinaryTable) -> DvTce:
 
 
 def read_dv_xml(data: bytes, name: str) -> DvReport:
-    if data.count(b"<") + data.count(b"=") > MAX_XML_ITEMS:
+    if len(data) > MAX_XML_ITEMS and data.count(b"<") + data.count(b"=") > MAX_XML_ITEMS:
         raise InputError(name, f"is over the limit of {MAX_XML_ITEMS:,} XML tags and attributes")
     try:
-        root = ElementTree.fromstring(data)
+        root = _parse_xml(data)
         tic_id = int(root.attrib["ticId"])
         run, pipeline_run = _runs(name, root.get("sectorsObserved", ""), None)
         table = read_dv_table(root, name, run)
         rows = _rows_of(table_columns(table))
-        tces = list(map(_xml_tce, root.findall("{*}planetResults"), rows))
-        nodes = {column: root.find(f"{{*}}{tag}") for column, tag in _XML_STAR.items()}
+        tces = list(map(_xml_tce, root.findall("planetResults"), rows))
+        nodes = {column: root.find(tag) for column, tag in _XML_STAR.items()}
         measured = {c: n for c, n in nodes.items() if n is not None and n.get("provenance") not in ("Solar", "Unknown")}
         star = Star(**{column: float(node.attrib["value"]) for column, node in measured.items()})
     except (ParseError, DefusedXmlException, LookupError, ValueError) as error:
         raise InputError(name, f"is cut off or damaged, or is not DV's XML ({error})") from None
     return DvReport(name, tic_id, run, pipeline_run, star, tces, table=table, simulated=root.get("simData") == "true")
+
+
+def _parse_xml(data: bytes) -> Element:
+    """The tree, with plain tags. Only the start, where entities would be declared, needs the slow and safe parser."""
+    next(iterparse(io.BytesIO(data), ["start"], forbid_dtd=True))
+    root = fromstring(data)
+    for node in root.iter():
+        node.tag = node.tag.rpartition("}")[2]
+    return root
 
 
 def _xml_tce(results: Element, row: Values) -> DvTce:

@@ -79,14 +79,14 @@ class DifferenceImages:
 
 def read_difference_images(results: Element) -> DifferenceImages | None:
     """The images under one `planetResults` element; None if it has none. Damage raises ValueError or LookupError."""
-    sectors = [image for node in results.iterfind("{*}differenceImageResults") if (image := _sector_image(node))]
-    mean = results.find("{*}centroidResults/{*}differenceImageMotionResults/{*}msTicCentroidOffsets")
+    sectors = [image for node in results.iterfind("differenceImageResults") if (image := _sector_image(node))]
+    mean = results.find("centroidResults/differenceImageMotionResults/msTicCentroidOffsets")
     mean_offset = _pair(mean, "meanRaOffset", "meanDecOffset")
     return DifferenceImages(sectors, mean_offset and SkyOffset(*mean_offset)) if sectors else None
 
 
 def _sector_image(node: Element) -> SectorImage | None:
-    pixels = node.findall("{*}differenceImagePixelData")
+    pixels = node.findall("differenceImagePixelData")
     if not pixels:
         return None
     places = np.array([(float(pixel.attrib["ccdRow"]), float(pixel.attrib["ccdColumn"])) for pixel in pixels])
@@ -100,11 +100,11 @@ def _sector_image(node: Element) -> SectorImage | None:
         image[rows, columns] = [_measurement(pixel, tag)[0] for pixel in pixels]
 
     def pixel(tag: str) -> Pixel | None:
-        found = _pair(node.find(f"{{*}}{tag}"), "row", "column")
+        found = _pair(node.find(tag), "row", "column")
         return found and Pixel(found[0] - float(corner[0]), found[1] - float(corner[1]), *found[2:])
 
-    offset = _pair(node.find("{*}ticCentroidOffsets"), "raOffset", "decOffset")
-    quality = node.find("{*}qualityMetric[@valid='true']")
+    offset = _pair(node.find("ticCentroidOffsets"), "raOffset", "decOffset")
+    quality = node.find("qualityMetric[@valid='true']")
     return SectorImage(
         sector=int(node.attrib["sector"]),
         difference=difference,
@@ -121,7 +121,7 @@ def _north(node: Element) -> tuple[float, float] | None:
     """North in the image, from the two farthest apart of the points that the file gives in pixels and on the sky."""
     points = []
     for tag in ("ticReferenceCentroid", "controlImageCentroid", "differenceImageCentroid"):
-        centroid = node.find(f"{{*}}{tag}")
+        centroid = node.find(tag)
         if (pixel := _pair(centroid, "row", "column")) and (sky := _pair(centroid, "raDegrees", "decDegrees")):
             points.append((complex(*pixel[:2]), *sky[:2]))
     pairs = [(first, second) for first in points for second in points if abs(second[0] - first[0]) > MIN_BASELINE_PIX]
@@ -142,7 +142,7 @@ def _pair(parent: Element | None, first: str, second: str) -> tuple[float, float
 
 def _measurement(parent: Element | None, tag: str) -> tuple[float, float]:
     """A child's value and error, or NaN for both. DV writes an error of -1 for what it did not compute."""
-    node = None if parent is None else parent.find(f"{{*}}{tag}")
+    node = None if parent is None else parent.find(tag)
     if node is None or (error := float(node.attrib["uncertainty"])) < 0:
         return math.nan, math.nan
     return float(node.attrib["value"]), error

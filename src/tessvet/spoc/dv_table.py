@@ -84,7 +84,7 @@ _STELLAR = {
 
 def read_dv_table(root: Element, name: str, run: SearchRun) -> TceTable:
     """One row for each `planetResults`, in the file's order. Damage raises ValueError or LookupError."""
-    results = root.findall("{*}planetResults")
+    results = root.findall("planetResults")
     star = {"tce_ntoi": attribute_number(root, ".", "planetCandidateCount")}
     for column, tag in _STELLAR.items():
         star |= _measurement(root, tag, column)
@@ -147,4 +147,8 @@ def _equals(parent: Element, path: str, attribute: str, text: str) -> float:
 
 
 def _find(parent: Element, path: str) -> Element | None:
-    return parent if path == "." else parent.find("{*}" + path.replace("/", "/{*}"))
+    """Follow a path tag by tag, since ElementTree finds a plain tag in C and a path in Python."""
+    node: Element | None = parent
+    for step in path.split("/"):
+        node = None if node is None else node.find(step)
+    return node
