@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 from enum import StrEnum
@@ -16,6 +16,7 @@ from tessvet.core.ephemeris import Ephemeris, as_btjd
 from tessvet.core.limits import MIN_PERIOD_DAYS
 from tessvet.core.matching import timing_error_days
 from tessvet.errors import InputError
+from tessvet.spoc.cells import CellError, list_id, read_degrees, read_number
 from tessvet.spoc.text_table import TIC_NAMES, TextTable, read_text_table
 
 _TOI = ("TOI", "Full TOI ID")
@@ -31,7 +32,6 @@ _DURATION = (
 _DISPOSITIONS = ("TFOPWG Disposition", "tfopwg_disp", "TESS Disposition", "TOI Disposition", "User Disposition")
 _MODIFIED = ("Date Modified", "Date TOI Modified (UTC)", "rowupdate", "Updated", "CTOI lastmod")
 _DATE = re.compile(r"(20\d\d)[-.]([01]\d)[-.]([0-3]\d)")
-_SEXAGESIMAL = re.compile(r"([-+]?)(\d{1,2})[: hd](\d{1,2})[: m](\d{1,2}(?:[.,]\d*)?)s?")
 # For each value of a star, its columns and the range outside which it is a mistake.
 _STELLAR = {
     "tess_mag": (("TESS Mag", "st_tmag", "TMag Value", "Tmag"), -2, 25),
@@ -161,7 +161,7 @@ def _stars(table: TextTable) -> list[Star]:
     on_sky = (ra_deg >= 0) & (ra_deg <= 360) & (np.abs(dec_deg) <= 90)
     columns = {"ra_deg": np.where(on_sky, ra_deg, np.nan), "dec_deg": np.where(on_sky, dec_deg, np.nan)}
     for column, (names, least, greatest) in _STELLAR.items():
-        values = _numbers_or_nan(table.texts(*names))
+        values = _numbers_or_nan(table, names)
         columns[column] = np.where((values >= least) & (values <= greatest), values, np.nan)
     return [Star(**dict(zip(columns, row, strict=True))) for row in np.column_stack(list(columns.values())).tolist()]
 
@@ -169,17 +169,18 @@ def _stars(table: TextTable) -> list[Star]:
 def _degrees(table: TextTable, names: tuple[str, ...], *, per_sexagesimal_unit: float) -> FloatArray:
     """A coordinate in degrees. Among sexagesimal ones, a plain number is a spreadsheet's time of day."""
     texts = table.texts(*names)
-    if not any(":" in text or _SEXAGESIMAL.fullmatch(text) for text in texts):
-        return _numbers_or_nan(texts)
-    parts = [match.groups() if (match := _SEXAGESIMAL.fullmatch(text)) else ("",) * 4 for text in texts]
-    signs, *fields = zip(*parts, strict=True)
-    whole, minutes, seconds = map(_numbers_or_nan, fields)
-    return np.where(np.equal(signs, "-"), -1, 1) * per_sexagesimal_unit * (whole + minutes / 60 + seconds / 3600)
+    degrees = np.array([read_degrees(text, degrees_per_unit=per_sexagesimal_unit) for text in texts])
+    return degrees if np.isfinite(degrees).any() or ":" in "".join(texts) else _numbers_or_nan(table, names)
 
 
-def _numbers_or_nan(texts: Sequence[str]) -> FloatArray:
-    plain = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)")
-    return np.array([text.replace(",", ".") if plain.fullmatch(text) else "nan" for text in texts], float)
+def _numbers_or_nan(table: TextTable, names: tuple[str, ...]) -> FloatArray:
+    with suppress(InputError):
+        return table.numbers(*names)
+    values = np.full(len(table), np.nan)
+    for row, text in enumerate(table.texts(*names)):
+        with suppress(CellError):
+            values[row] = read_number(text, table.decimal_marks)
+    return values
 
 
 def _positive(values: FloatArray) -> FloatArray:
@@ -193,14 +194,11 @@ def _errors(table: TextTable, value_names: tuple[str, ...], assumed: FloatArray)
 
 
 def _candidate_ids(table: TextTable, kind: KnownKind) -> list[str]:
-    """Each row's id, such as `TOI-101.10`, also from a spreadsheet's `101.1` or `101,1`."""
     ids = []
     for row, text in enumerate(table.texts(*_TOI, "CTOI")):
         if not text:
             raise table.error(row, f"has no {kind.upper()} number")
-        match = re.fullmatch(r"(?:C?TOI|TIC)?[\s-]*(\d[\d,.\s']*)[.,](\d{1,2})0*", text, re.IGNORECASE)
-        number = re.sub(r"\D", "", match[1]) + "." + match[2].ljust(2, "0") if match else text
-        ids.append(f"{kind.upper()}-{number}")
+        ids.append(list_id(text, kind.upper()))
     return ids
 
 

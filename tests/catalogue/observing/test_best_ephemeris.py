@@ -1,6 +1,8 @@
 import pytest
+from typer.testing import CliRunner
 
 from tessvet.catalogue.observing.best_ephemeris import as_measured
+from tessvet.cli import app
 from tessvet.stages.classify.cumulative import write_cumulative
 from tessvet.stages.classify.open_catalogue import open_catalogue
 from tests.catalogue.made_up import catalogued, tce, toi_list
@@ -83,6 +85,7 @@ def test_sectors_in_a_store_are_joined_and_recorded_apart(tmp_path):
 
 
 def test_a_list_with_transits_at_other_times_is_named_and_not_used(tmp_path):
-    row = only_row(fitted(orbit=0.1), known=toi_list(tmp_path, LISTED))
+    row = only_row(fitted(orbit=0.1), out=tmp_path / "out", known=toi_list(tmp_path, LISTED))
     assert row["ephemeris_source"] == "fit"
-    assert row["ephemeris_note"] == "the list has this period, with transits at other times"
+    assert "1001-1-S1: the list has" in CliRunner().invoke(app, ["targets", str(tmp_path / "out")]).stderr
+    assert row["ephemeris_note"] == "the list has this period, and disagrees on the times"

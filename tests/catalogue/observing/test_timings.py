@@ -45,17 +45,29 @@ def test_a_source_that_rests_on_the_same_data_does_not_shrink_the_errors():
     assert improved(Joined(measured(0)), measured(0, name="known_list"), DURATION).timing == measured(0)
 
 
+@pytest.mark.parametrize(("period_err", "source"), [(2e-4, "known_list"), (4e-4, "fit")])
+def test_a_published_ephemeris_yields_only_to_a_far_better_one(period_err, source):
+    published = replace(measured(0, period_err=period_err, name="known_list"), is_published=True)
+    assert improved(Joined(measured(0)), published, DURATION).timing.name == source
+
+
+def test_a_rough_epoch_is_replaced_and_a_precise_period_stays():
+    published = replace(measured(0, period_err=3e-5, epoch_err=0.01, late_days=0.01), is_published=True)
+    joined = improved(Joined(replace(measured(0), period_days=PERIOD + 1e-4)), published, DURATION).timing
+    assert (joined.period_days, joined.epoch_btjd) == (PERIOD, EPOCH)
+
+
 def test_a_disagreement_is_named_and_widens_the_errors():
     agreeing, late = ([measured(0), measured(300, late_days=days), measured(600)] for days in (0, 0.01))
     calm, tense = join_all(agreeing, DURATION), join_all(late, DURATION)
-    assert (calm.notes, "disagree by" in tense.notes[0]) == ((), True)
+    assert (calm.notes, "disagrees with" in tense.notes[0]) == ((), True)
     assert tense.timing.period_err_days > 5 * calm.timing.period_err_days
 
 
 def test_transits_at_another_time_are_left_out():
     other = measured(0, period_err=1e-7, late_days=0.25, name="known_list")
     joined = improved(Joined(measured(0)), other, DURATION)
-    assert (joined.timing, joined.notes) == (measured(0), ("known_list is left out: its transits are 6.0 h off",))
+    assert (joined.timing, joined.notes) == (measured(0), ("known_list is left out: it disagrees by 6.0 h",))
 
 
 def test_a_lone_transit_renews_an_old_ephemeris():

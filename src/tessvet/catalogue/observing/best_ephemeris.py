@@ -16,7 +16,7 @@ from tessvet.catalogue.observing.sources import (
     listed_timing,
     measured_timings,
 )
-from tessvet.catalogue.observing.timings import DISAGREEMENT_SIGMAS, Joined, Timing, improved, join_all
+from tessvet.catalogue.observing.timings import DISAGREES, Joined, Timing, improved, join_all
 from tessvet.catalogue.tiers import Tier
 from tessvet.core.ephemeris import Ephemeris
 from tessvet.core.matching import period_ratio
@@ -80,10 +80,8 @@ def as_measured(catalogue: pa.Table) -> pa.Table:
 
 def disagreements(catalogue: pa.Table, *, among: pa.ChunkedArray) -> list[tuple[str, str]]:
     """The id and the note of each row, among some TCE ids, whose sources disagree."""
-    in_doubt = pc.field("ephemeris_disagreement_sigma") > DISAGREEMENT_SIGMAS
-    in_doubt |= pc.field("known_state") == KnownState.OTHER_PHASE
-    rows = catalogue.filter(pc.is_in(catalogue["tce_id"], among.combine_chunks()))
-    rows = rows.filter(in_doubt & pc.field("ephemeris_note").is_valid())
+    in_doubt = pc.match_substring(catalogue["ephemeris_note"], DISAGREES)
+    rows = catalogue.filter(pc.and_(in_doubt, pc.is_in(catalogue["tce_id"], among.combine_chunks())))
     return list(zip(rows["tce_id"].to_pylist(), rows["ephemeris_note"].to_pylist(), strict=True))
 
 
@@ -151,11 +149,15 @@ def _best(tce: TimedRow, signal: Ephemeris, sectors: _Sectors) -> _Best | None:
         timing = replace(all_runs.timing, sources=(*own_sources, OTHER_SECTORS))
         known = improved(known, timing, signal.duration_days, may_join=False)
         known = known.noting(all_runs.disagreement_sigma, *all_runs.notes)
+    listed = listed_timing(tce, signal)
+    if given and listed and given.period_days == listed.period_days:
+        # The user copied it from the list.
+        given, listed = (given, None) if listed.is_assumed and not given.is_assumed else (None, listed)
     # A source without errors comes last, since the errors that it leaves are only limits.
-    published = sorted(filter(None, [given, listed_timing(tce, signal)]), key=lambda timing: timing.is_assumed)
+    published = sorted(filter(None, [given, listed]), key=lambda timing: timing.is_assumed)
     known = _best_of(known, published, signal)
     if tce.known_state == KnownState.OTHER_PHASE and tce.known_period_ratio == 1:
-        known = known.noting(None, "the list has this period, with transits at other times")
+        known = known.noting(None, f"the list has this period, and {DISAGREES} on the times")
     if known.timing.sources == (EphemerisSource.TABLE,):
         known = known.noting(None, "errors are estimated from duration and MES")
     return _columns(known, signal)
@@ -165,8 +167,9 @@ def _columns(known: Joined, signal: Ephemeris) -> _Best:
     timing = known.timing
     has_errors = not timing.is_assumed and math.isfinite(timing.period_err_days)
     notes = list(dict.fromkeys(known.notes))
+    notes.sort(key=lambda note: DISAGREES not in note)
     if len(notes) > MAX_NOTES:
-        notes[MAX_NOTES - 1 : -1] = [f"{len(notes) - MAX_NOTES} more such"]
+        notes[MAX_NOTES:] = [f"{len(notes) - MAX_NOTES} more"]
     return _Best(
         period_days=timing.period_days,
         period_err_days=timing.period_err_days if has_errors else None,

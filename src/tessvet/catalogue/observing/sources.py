@@ -1,7 +1,7 @@
 """The ephemerides that a catalogue's row holds, each with the errors that it states or implies."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from tessvet.catalogue.observing.timings import Timing
@@ -107,7 +107,7 @@ def listed_timing(tce: TimedRow, signal: Ephemeris) -> Timing | None:
     # At twice the period, only every other listed transit is one of the row's.
     epoch_btjd = timing.epoch_btjd + (ratio > 1) * (timing.orbits_to(signal.epoch_btjd) % 2) * timing.period_days
     period_days, period_err_days = ratio * timing.period_days, ratio * timing.period_err_days
-    return Timing(timing.sources, period_days, period_err_days, epoch_btjd, timing.epoch_err_days, timing.is_assumed)
+    return replace(timing, period_days=period_days, period_err_days=period_err_days, epoch_btjd=epoch_btjd)
 
 
 def _stated(source: str, ephemeris: Ephemeris, period_err_days: float, epoch_err_days: float) -> Timing:
@@ -126,9 +126,12 @@ def _as_published(
         ASSUMED_EPOCH_ERR_DURATIONS * ephemeris.duration_days, _rounding_error(round(epoch_btjd, 8))
     )
     if period_err_days:
-        return _stated(source, ephemeris, period_err_days, epoch_err_days or assumed_epoch_err_days)
+        stated = _stated(source, ephemeris, period_err_days, epoch_err_days or assumed_epoch_err_days)
+        return replace(stated, is_published=True)
     period_err_days = math.hypot(ASSUMED_RELATIVE_PERIOD_ERR * period_days, _rounding_error(period_days))
-    return Timing((source,), period_days, period_err_days, epoch_btjd, assumed_epoch_err_days, is_assumed=True)
+    return Timing(
+        (source,), period_days, period_err_days, epoch_btjd, assumed_epoch_err_days, is_published=True, is_assumed=True
+    )
 
 
 def _implied(source: str, signal: Ephemeris, tce: TimedRow) -> Timing:

@@ -9,11 +9,17 @@ from tessvet.core.matching import TIMING_SIGMAS
 
 # Two sources disagree from here on.
 DISAGREEMENT_SIGMAS = 4.0
+# Every note of a disagreement has this word, by which they are found again.
+DISAGREES = "disagrees"
 # The number of orbits between two epochs is certain if half a period is this many errors.
 COUNT_SIGMAS = 4.0
 # A source is joined only if it cuts the error by this factor. One that rests on the same data gains at most the root
 # of 2, so it is not counted twice.
 MIN_GAIN = 1.5
+# Our errors are formal ones, and other observers go by the published ephemeris, so it yields only to a far better one.
+MIN_GAIN_OVER_PUBLISHED = 3.0
+# An ephemeris that is good to this share of a duration folds the data well enough.
+FOLDING_DURATIONS = 0.05
 # Ephemerides are compared by their error this long after the latest epoch.
 HORIZON_DAYS = 3 * YEAR_DAYS
 
@@ -22,7 +28,7 @@ HORIZON_DAYS = 3 * YEAR_DAYS
 class Timing:
     """A period and one mid-transit time, with independent errors. A lone transit has an infinite period error.
 
-    `is_assumed` says that the source gave no errors, so that these serve only as weights.
+    A published one is a list's or a user's. `is_assumed` says that it gave no errors, so these are only weights.
     """
 
     sources: tuple[str, ...]
@@ -30,6 +36,7 @@ class Timing:
     period_err_days: float
     epoch_btjd: float
     epoch_err_days: float
+    is_published: bool = False
     is_assumed: bool = False
 
     @property
@@ -73,7 +80,7 @@ class _Link:
         if self.obstacle:
             return (f"{second} is left out: {self.obstacle}",)
         if self.sigma and self.sigma > DISAGREEMENT_SIGMAS:
-            return (f"{first} and {second} disagree by {self.sigma:.0f} sigma",)
+            return (f"{second} {DISAGREES} with {first} by {self.sigma:.0f} sigma",)
         return ()
 
 
@@ -98,16 +105,29 @@ def improved(known: Joined, other: Timing, duration_days: float, *, may_join: bo
     """
     own = known.timing
     link = _link(own, other, duration_days)
-    known = known.noting(link.sigma, *link.notes(own.name, other.name))
+    is_assumed = own.is_assumed or other.is_assumed
+    if link.obstacle or not is_assumed:
+        known = known.noting(None if is_assumed else link.sigma, *link.notes(own.name, other.name))
     if link.obstacle:
         return known
     joint, chi_square = _fit_line([(0, own), (link.orbits, other)])
     horizon_btjd = max(own.epoch_btjd, other.epoch_btjd) + HORIZON_DAYS
-    if own.is_assumed or other.is_assumed:
+    if is_assumed:
         return _with_assumed(known, other, joint, link, horizon_btjd)
-    best = other if MIN_GAIN * other.error_days(horizon_btjd) < own.error_days(horizon_btjd) else own
-    if may_join and any(MIN_GAIN * joint.error_days(t) < best.error_days(t) for t in (own.epoch_btjd, horizon_btjd)):
-        best = _widened(joint, chi_square, 2)
+    favours_other = other.is_published and not own.is_published
+    gain = MIN_GAIN_OVER_PUBLISHED if favours_other else MIN_GAIN
+    own_err_days, other_err_days = own.error_days(horizon_btjd), other.error_days(horizon_btjd)
+    keeps_own = gain * own_err_days < other_err_days if favours_other else own_err_days <= gain * other_err_days
+    best = own if keeps_own else other
+    if not may_join:
+        return replace(known, timing=best)
+    best_err_days = best.error_days(horizon_btjd)
+    if (MIN_GAIN if keeps_own else gain) * joint.error_days(horizon_btjd) < best_err_days:
+        return replace(known, timing=_widened(joint, chi_square, 2))
+    if best.error_days(own.epoch_btjd) > max(MIN_GAIN * own.epoch_err_days, FOLDING_DURATIONS * duration_days):
+        # The result must still fold the row's own data. If their epoch alone sees to that, the period stays.
+        moved = replace(best, sources=joint.sources, epoch_btjd=own.epoch_btjd, epoch_err_days=own.epoch_err_days)
+        best = moved if moved.error_days(horizon_btjd) < 1.1 * best_err_days else _widened(joint, chi_square, 2)
     return replace(known, timing=best)
 
 
@@ -116,8 +136,10 @@ def _with_assumed(known: Joined, other: Timing, joint: Timing, link: _Link, hori
     measured, assumed = (other, known.timing) if known.timing.is_assumed else (known.timing, other)
     if measured.is_assumed:
         return replace(known, timing=min(measured, assumed, key=lambda timing: timing.error_days(horizon_btjd)))
-    disagrees = (link.sigma or 0) > TIMING_SIGMAS
-    if disagrees or MIN_GAIN * joint.error_days(horizon_btjd) > measured.error_days(horizon_btjd):
+    if (link.sigma or 0) > TIMING_SIGMAS:
+        note = f"{assumed.name} gives no errors, and is left out: {measured.name} {DISAGREES} with it"
+        return replace(known, timing=measured).noting(None, note)
+    if MIN_GAIN * joint.error_days(horizon_btjd) > measured.error_days(horizon_btjd):
         return replace(known, timing=measured)
     period_err_days = math.hypot(measured.period_err_days, joint.period_days - measured.period_days)
     epoch_btjd = joint.transit_near(measured.epoch_btjd)
@@ -138,7 +160,7 @@ def _link(first: Timing, second: Timing, duration_days: float) -> _Link:
     period_sigma = (first.period_days - second.period_days) / math.hypot(first.period_err_days, second.period_err_days)
     sigma = max(miss_days / error_days, abs(period_sigma))
     if miss_days > duration_days / 2 + TIMING_SIGMAS * error_days:
-        return _Link(orbits, sigma, f"its transits are {24 * miss_days:.1f} h off")
+        return _Link(orbits, sigma, f"it {DISAGREES} by {24 * miss_days:.1f} h")
     return _Link(orbits, sigma, None)
 
 
