@@ -1,4 +1,4 @@
-"""Matching to known objects, writing a catalogue folder, and the time until a browser can use its report.
+"""Writing a catalogue folder, and the time until a browser can use its report.
 
 The rows and known lists are real. Scores and plot series are random numbers, which pack to the same size as real ones.
 """
@@ -9,22 +9,16 @@ import time
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 from playwright.sync_api import sync_playwright
 
-from tessvet.core.constants import SECTOR_DAYS, TWO_MINUTES_DAYS
-from tessvet.core.ephemeris import Ephemeris
-from tessvet.core.matching import best_match, period_ratio
-from tessvet.labels.known import match_known
-from tessvet.spoc.known_lists import KnownList
+from benchmarks.real_data.labels import binary_list, toi_list
 from tessvet.stages.classify.plan import make_plan
 from tessvet.stages.classify.write_catalogue import read_known_lists, write_catalogue
 from tests.catalogue.made_up import PROVENANCE, SCORED, series
 
 TCE_COUNTS = (1_500, 15_000)
 ROUNDS = 3
-KNOWN_LISTS = ("exofop_toi_2026-*.csv", "hlsp_tess-ebs*.csv")
 # Runs an action, and gives the milliseconds until the frame that shows its result has been drawn.
 TIMED = """async () => {{
     const start = {start};
@@ -35,8 +29,10 @@ TIMED = """async () => {{
 ACTIONS = {
     "first candidate": "document.querySelector('#tces tbody tr').click()",
     "next candidate": "byId('next').click()",
-    "sort": "showList(); chooseView('All'); document.querySelectorAll('#tces th button')[4].click()",
-    "search": "byId('search').value = 'toi'; byId('search').oninput()",
+    "verdict": "document.querySelector('#labels button').click()",
+    "sort": "go({ tce: '', view: 'all', sort: 'tce_id' })",
+    "search": "go({ search: 'binary' })",
+    "identifier": "go({ search: 'TOI 144' })",
 }
 
 
@@ -69,41 +65,10 @@ def browser_seconds(report: Path) -> dict[str, float]:
     return {name: statistics.median(times[name] for times in rounds) / 1000 for name in rounds[0]}
 
 
-def match_on_grid(tces: pa.Table, lists: list[KnownList]) -> pd.Series:
-    """The published method: join on the star, then overlap the transits on a 2-minute grid. Scores, by row."""
-    listed = [(tic_id, eclipse) for known in lists for tic_id in known.by_star for eclipse in known.ephemerides(tic_id)]
-    signals = tces.select(["tic_id", "period_days", "epoch_btjd", "duration_hours"]).to_pandas()
-    pairs = signals.reset_index(names="row").merge(pd.DataFrame(listed, columns=["tic_id", "known"]))
-    grid_days, scores = np.arange(0, SECTOR_DAYS, TWO_MINUTES_DAYS), []
-    for pair in pairs.itertuples():
-        if period_ratio(pair.period_days, pair.known.period_days):
-            signal = Ephemeris(pair.period_days, pair.epoch_btjd, pair.duration_hours / 24)
-            scores.append((pair.row, best_match(signal, pair.known, pair.epoch_btjd + grid_days).score))
-    return pd.DataFrame(scores, columns=["row", "score"]).groupby("row")["score"].max()
-
-
-def matching(tces: pa.Table, lists: list[KnownList]) -> dict:
-    start = time.perf_counter()
-    matches = match_known(tces, lists)
-    middle = time.perf_counter()
-    scores = match_on_grid(tces, lists)
-    seconds = {"ours": middle - start, "baseline": time.perf_counter() - middle}
-    # A few binaries are listed without an epoch, and the grid cannot place those.
-    paired = set(np.flatnonzero(matches["known_period_ratio"].is_valid()))
-    assert paired.issuperset(scores.index) and len(scores) >= 0.999 * len(paired)
-    note = f"against overlaps on a 2-minute grid, which pair {len(scores):,} of our {len(paired):,} TCEs"
-    return {
-        "work": f"match {len(tces):,} TCEs to {sum(map(len, lists)):,} objects",
-        **seconds,
-        "unit": "s",
-        "note": note,
-    }
-
-
 def run(data: Path, work: Path) -> list[dict]:
     tces = make_plan([data / "tables"], features=False).tces
-    known = read_known_lists([str(next(data.glob(f"known/{pattern}"))) for pattern in KNOWN_LISTS])
-    results = [matching(rows, known) for rows in (tces.slice(0, TCE_COUNTS[0]), tces)]
+    known = read_known_lists([str(toi_list(data)), str(binary_list(data))])
+    results = []
     for count in TCE_COUNTS:
         scored, out, write_seconds = scored_rows(tces.slice(0, count)), work.resolve() / "report-out", []
         for _ in range(ROUNDS):

@@ -84,6 +84,12 @@ def test_every_file_counts_and_a_dispute_is_shown_until_someone_settles_it(tmp_p
     assert (row["verdict"], row["verdict_by"]) == ("binary", "Ben: binary; Cy: binary; Ana: planet (overruled)")
 
 
+def test_another_table_with_verdicts_in_its_name_is_passed_over(tmp_path, caplog):
+    (tmp_path / "verdicts-by-month.csv").write_text("month,planets\n1,3\n")
+    assert verdicts(catalogued(tce(), out=tmp_path)[0]) == {}
+    assert "verdicts-by-month.csv is not read as verdicts" in caplog.text
+
+
 def test_a_saved_verdict_outlives_a_file_that_is_copied_over_but_follows_an_edit(tmp_path, caplog):
     other = "1002-1-S1,1002-P3.000-T1326.00,1002,3.0,1326.0,2.4"
     for text, expected in [

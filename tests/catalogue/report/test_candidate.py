@@ -78,7 +78,7 @@ def test_flags_and_reasons_are_readable_without_hovering(page, rich):
 
 def test_the_page_and_the_figure_draw_the_same(page, rich):
     page.goto(f"{(rich / 'report.html').as_uri()}#1001-1-S1")
-    titles = page.locator("#panels figcaption b").all_inner_texts()
+    titles = page.locator("#panels > figure figcaption b").all_inner_texts()
     drawn = dict(zip(titles, page.evaluate(CHARTS), strict=True))
     printed = {axes.get_title("left"): axes for axes in plot_candidate(rich, "1001-1-S1").axes}
     for title in ("Light curve", "Transit times", "Single transits"):

@@ -163,7 +163,12 @@ def test_a_file_loads_as_a_spreadsheet_saved_it_or_not_at_all(page, report):
         load(page, content)
         expect(page.locator("#message")).to_contain_text(f"theirs.csv was not loaded: {cause}")
     expect(chosen_labels(page)).to_have_count(0)
-    rows = ["\ufeffMine", "note;TCE ID;period_days;Label", '"\'=a;""b""";3-1-S1;2,2;False positive', "#1;2-1-S1;;EB"]
+    rows = [
+        "\ufeffMine",
+        "note;TCE ID;period_days;Label;epoch_btjd",
+        '"\'=a;""b""";3-1-S1;2,2;False positive;1.326,00',
+        "#1;2-1-S1;;EB",
+    ]
     load(page, "\r\n".join(rows))
     expect(page.locator("#message")).to_contain_text("Loaded 2 lines")
     expect(chosen_labels(page)).to_contain_text("false positive")

@@ -10,8 +10,17 @@ import pyarrow as pa
 from tessvet import storage
 from tessvet.catalogue import folder
 from tessvet.catalogue.history.records import read_catalogue
-from tessvet.catalogue.verdicts import Verdict, VerdictFile, attached, read_verdicts, verdict_file_bytes, with_verdicts
+from tessvet.catalogue.verdicts import (
+    HEADER_NEEDS,
+    Verdict,
+    VerdictFile,
+    attached,
+    read_verdicts,
+    verdict_file_bytes,
+    with_verdicts,
+)
 from tessvet.labels.opinions import standing
+from tessvet.spoc.text_table import has_header
 from tessvet.stages.classify.find_inputs import read_table_file
 from tessvet.stages.layout import Layout
 
@@ -101,7 +110,11 @@ def _read_place(uri: str, names: Sequence[str], follows: Sequence[str]) -> _Plac
     files = []
     for name in names:
         file_uri = storage.join(uri, name)
-        lines = _pinned(read_verdicts(read_table_file(file_uri)[0], file_uri), kept, uri)
+        data, _ = read_table_file(file_uri)
+        if name != folder.VERDICTS and b"\0" not in data and not has_header(data, HEADER_NEEDS):
+            log.warning("%s is not read as verdicts: it has no columns called label and tce_id or signal_id", file_uri)
+            continue
+        lines = _pinned(read_verdicts(data, file_uri), kept, uri)
         files.append(VerdictFile(file_uri, lines, follows if name == folder.VERDICTS else ()))
     # A line that was edited in its file has the same time and vetter as before, and is not missing.
     present = {(line.tce_id, line.opinion.who, line.opinion.when) for file in files for line in file.lines}

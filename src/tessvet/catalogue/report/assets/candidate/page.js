@@ -27,7 +27,6 @@ function showCandidate(row) {
   byId("next").disabled = place === listed.length - 1;
   showKeyValues(tce);
   showPanels(row);
-  showPixels(row);
   showScore(tce);
   showVerdictCard(row);
   showKnown(tce);

@@ -22,7 +22,14 @@ function showPanels(row) {
     if (tce.flux_source) parent.append(make("p", { className: "card wide soft" }, leftOut));
     return;
   }
-  for (const panel of page.panels) {
+  addPanels(parent, page.panels.filter((panel) => panel.x !== "bin"), row);
+  parent.append(make("div", { id: "pixels", className: "wide" }));
+  showPixels(row);
+  addPanels(parent, page.panels.filter((panel) => panel.x === "bin"), row);
+}
+
+function addPanels(parent, panels, row) {
+  for (const panel of panels) {
     const traces = (panel.split ? singleTransits(panel, row) : panelTraces(panel, row)).filter((trace) => trace.values.some((value) => value !== null));
     if (!traces.length) continue;
     const x = panelX(panel, traces[0].values.length, row);
@@ -40,6 +47,7 @@ function showPanels(row) {
       height: { time: 160, bin: 120 }[panel.x] ?? 180,
       className: { time: "wide", bin: "view" }[panel.x],
       marks: marks.map((mark) => ({ ...mark, positions: present(mark.positions.filter((time) => x[0] <= time && time <= x.at(-1)).map(axis.place)) })).filter((mark) => mark.positions.length),
+      scales: { x: { range: (_, low, high) => [low - (high - low) / 100, high + (high - low) / 100] } },
       gaps: axis.gaps,
       trueX: axis.trueTime,
     });

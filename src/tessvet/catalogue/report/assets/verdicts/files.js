@@ -43,7 +43,7 @@ function parseVerdict(cell) {
   if (!star && word === CLEAR) return null;
   if (!star) throw new Error(`"${cell("signal_id") || tceId}" is not an id such as 261136679-1-S1`);
   const [period, epoch, duration] = ["period_days", "epoch_btjd", "duration_hours"].map((name) => {
-    const value = cell(name) ? Number(cell(name).replace(",", ".")) : null;
+    const value = parseNumber(cell(name));
     if (Number.isNaN(value)) throw new Error(`${name} is "${cell(name)}", which is not a number`);
     return value;
   });
@@ -55,9 +55,15 @@ function parseVerdict(cell) {
   };
 }
 
+// The last mark is the decimal one. Any before it that is of another kind stands between thousands.
+function parseNumber(text) {
+  if (/^(|nan|n\/?a|#n\/a|null|none|-+)$/i.test(text)) return null;
+  return Number(text.replace(/[\s'](?=\d{3})|,(?=\d{3}.*\.)|\.(?=\d{3}.*,)/g, "").replace(",", "."));
+}
+
 function parseTime(text) {
-  const [, day, clock, zone] = /^(\d{4}-\d\d-\d\d)(?:[T ]([\d:.]+)(Z|[-+]\d\d:\d\d)?)?$/.exec(text) ?? [];
-  const time = new Date(`${day}T${clock ?? "00:00"}${zone ?? "Z"}`).toJSON();
+  const [, day, clock, zone] = /^(\d{4}-\d\d-\d\d)(?:[T ]([\d:.]+)(Z|[-+]\d\d:?\d\d)?)?$/.exec(text) ?? [];
+  const time = new Date(`${day}T${clock ?? "00:00"}${zone?.replace(/(\d\d)(\d\d)/, "$1:$2") ?? "Z"}`).toJSON();
   if (!day || !time) throw new Error(`when is "${text}"; write it as 2027-03-31T21:30:00Z, or leave it empty`);
   return time;
 }
