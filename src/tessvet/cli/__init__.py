@@ -1,5 +1,7 @@
 """The `tessvet` command. Each command parses, calls a stage and prints; stages are imported only when called."""
 
+import atexit
+import gc
 import logging
 import os
 import signal
@@ -41,6 +43,7 @@ def _options(
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # or Python spends a third of a second at exit on collecting numba's objects
     handler = logging.StreamHandler()
     logging.getLogger("tessvet").addHandler(handler)
     logging.getLogger("tessvet").setLevel(logging.INFO)
