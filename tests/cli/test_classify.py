@@ -8,7 +8,6 @@ import pyarrow.parquet as pq
 import pytest
 
 import tessvet
-from tessvet.cli import main
 from tests.fixtures import simulated_sector
 
 
@@ -16,20 +15,6 @@ from tests.fixtures import simulated_sector
 def sector(tmp_path_factory):
     folder = tmp_path_factory.mktemp("sector")
     return folder, simulated_sector(folder, stars=3, flight=True)
-
-
-@pytest.fixture
-def command(monkeypatch, capsys, tmp_path):
-    """Runs `tessvet` in this process, and gives its exit status and all that it printed."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(*arguments):
-        monkeypatch.setattr(sys, "argv", ["tessvet", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, "".join(capsys.readouterr())
-
-    return run
 
 
 def test_the_command_and_python_give_the_same_catalogue(command, sector, tmp_path):

@@ -22,8 +22,8 @@ JUPITER = """tce_plnt_num=1 tce_ntoi=1 tce_period=8 tce_time0bt=1327 tce_duratio
     wst_robstat=2 wst_depth=400 tce_ws_mesmedian=0.01 tce_ws_mesmad=0.6 tce_ws_maxmes=2.4 tce_ws_minmes=-2.5
     tce_ws_maxmesd=-2 tce_max_sngle_ev=27 tce_max_mult_ev=45 tce_bin_oedp_stat=4 tce_albedo=9 tce_albedo_err=5
     tce_ptemp=2500 tce_ptemp_err=300 tce_albedo_stat=1.6 tce_ptemp_stat=5 boot_fap=1e-125 boot_mesthresh=7
-    boot_mesmean=0.1 boot_messtd=1 tce_cap_stat=30 tce_hap_stat=10 tce_dicco_mra=3 tce_dicco_mdec=0 tce_dicco_msky=3
-    tce_ditco_mra=3 tce_ditco_mdec=4 tce_ditco_msky=5"""
+    boot_mesmean=0.1 boot_messtd=1 tce_cap_stat=30 tce_hap_stat=10 tce_dicco_mra=3 tce_dicco_mdec=1e-9
+    tce_dicco_msky=3 tce_ditco_mra=3 tce_ditco_mdec=4 tce_ditco_msky=5"""
 OFFSETS = [f"tce_{origin}_m{axis}" for origin in ("dicco", "ditco") for axis in ("ra", "dec", "sky")]
 ROW = {"ticid": 7} | dict(pair.split("=") for pair in JUPITER.split()) | {f"{name}_err": 2.6 for name in OFFSETS}
 NUMERIC = [name for name in ROW if name not in ("ticid", "tce_plnt_num", "tce_full_conv") and "_prov" not in name]

@@ -154,6 +154,12 @@ def test_times_at_which_the_stated_sector_cannot_lie():
     assert made(1 + CURVE.flux, TIME + 2167, sector=1, simulated=True).sectors == (1,)
 
 
+@pytest.mark.parametrize("shift_days", [-200, 6500])
+def test_times_at_which_no_sector_lies(shift_days):
+    with pytest.raises(InputError, match="when TESS did not observe"):
+        made(1 + CURVE.flux, TIME + shift_days)
+
+
 def test_a_long_sector_is_one_sector():
     time = np.linspace(3934, 3988, COUNT)
     assert made(1 + CURVE.flux, time, sector=97).sectors == made(1 + CURVE.flux, time).sectors == (97,)

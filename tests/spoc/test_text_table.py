@@ -1,3 +1,6 @@
+import csv
+import io
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -109,6 +112,16 @@ def test_a_stray_quote_is_a_letter_and_a_note_may_run_over_lines():
     table = read('tic,value,note\n1,2,"odd\n3,4,5" away\n5,6,"see also\nsectors 1, 2, 3 and 4"\n7,8,"end\n9,10\n')
     assert table.tic_ids().tolist() == [1, 3, 5, 7, 9]
     assert table.texts("note") == ['"odd', '5" away', "see also\nsectors 1, 2, 3 and 4", '"end', ""]
+
+
+@given(note=st.text('12 ,"a#\n', max_size=30), place=st.integers(0, 3))
+def test_any_note_that_a_program_quotes_comes_back(note, place):
+    rows = [["tic", "verdict", "value"], ["5", "planet", "2"], ["6", "noise", "3"]]
+    for cells, text in zip(rows, ["note", note, "x"], strict=True):
+        cells.insert(place, text)
+    csv.writer(text := io.StringIO()).writerows(rows)
+    table = read(text.getvalue())
+    assert (table.tic_ids().tolist(), table.texts("note")) == ([5, 6], [note.strip(), "x"])
 
 
 def test_a_remark_is_passed_over_and_a_row_that_starts_with_a_hash_is_not():

@@ -1,9 +1,10 @@
 """When each sector was observed."""
 
+import time
 from bisect import bisect_right
 from itertools import accumulate
 
-from tessvet.core.constants import SECTOR_DAYS
+from tessvet.core.constants import BJD_MINUS_BTJD, SECTOR_DAYS
 
 FIRST_START_BTJD = 1324.5
 # Whole days from each sector's start to the next one's, from the mission's schedule of pointings as tesswcs 1.9.3
@@ -19,6 +20,7 @@ _SCHEDULED_DAYS = """
 _LENGTHS_DAYS = [*map(float, _SCHEDULED_DAYS.split())]
 SCHEDULE_END_BTJD = FIRST_START_BTJD + sum(_LENGTHS_DAYS)
 STARTS_BTJD = tuple(accumulate([FIRST_START_BTJD, *_LENGTHS_DAYS, *[SECTOR_DAYS] * 120]))
+_UNIX_ZERO_BTJD = 2_440_587.5 - BJD_MINUS_BTJD
 # Pointings outside the sequence. The one at comet 3I/ATLAS interrupted sector 99.
 _SPECIAL_BTJD = {1751: (4055.5, 4063.0)}
 # How far the schedule, and a plan above all, may be from what was flown.
@@ -33,6 +35,11 @@ def sector_dates_btjd(sector: int) -> tuple[float, float]:
         return STARTS_BTJD[sector - 1], STARTS_BTJD[sector]
     start_btjd = STARTS_BTJD[-1] + (sector - len(STARTS_BTJD)) * SECTOR_DAYS
     return start_btjd, start_btjd + SECTOR_DAYS
+
+
+def latest_possible_btjd() -> float:
+    """A date after which TESS cannot have observed yet: the end of the schedule, or today once that has passed."""
+    return max(SCHEDULE_END_BTJD, time.time() / 86400 + _UNIX_ZERO_BTJD)
 
 
 def sector_at(time_btjd: float) -> int:

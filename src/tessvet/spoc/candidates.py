@@ -10,7 +10,7 @@ from tessvet.core.constants import BJD_MINUS_BTJD, SOLAR_LOGG
 from tessvet.core.curves import STAR_RANGES
 from tessvet.core.ephemeris import as_btjd
 from tessvet.core.limits import EARLIEST_EPOCH_BTJD, LAST_BTJD, MAX_PERIOD_DAYS, MIN_PERIOD_DAYS
-from tessvet.core.sectors import FIRST_START_BTJD, SCHEDULE_END_BTJD
+from tessvet.core.sectors import FIRST_START_BTJD, latest_possible_btjd
 from tessvet.core.vocabulary import Status
 from tessvet.errors import InputError, UsageError
 from tessvet.spoc.cells import is_blank, list_id, plain, read_degrees
@@ -160,7 +160,7 @@ def _epochs(table: TextTable, optional: TextTable) -> tuple[FloatArray, FloatArr
     cells, cure = table.texts(column), "and no transit lies there; write it as BTJD (BJD - 2457000) or as a full BJD"
     doubts = {
         row: f"{table.place(row)}: the epoch {cells[row]} falls {when} the mission, {cure}"
-        for when, rows in (("before", is_early), ("after", epoch_btjd > SCHEDULE_END_BTJD))
+        for when, rows in (("before", is_early), ("after", epoch_btjd > latest_possible_btjd()))
         for row in np.flatnonzero(rows).tolist()
     }
     return epoch_btjd, _errors(optional, column, "epoch"), doubts

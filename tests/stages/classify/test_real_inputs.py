@@ -73,7 +73,7 @@ def test_every_file_is_read_or_is_said_to_be_something_else(real_data):
         if file.kind in ("lc", "csv_lc", "dvt", "dvr_xml"):
             assert not read_star([file]).unreadable, file.name
             read += 1
-    assert read == 291 + 57 + 15 + 5
+    assert read == 291 + 57 + 581 + 15 + 5 + 7
     assert causes["kplr011442793-2010009091648_llc.fits"].startswith("is a Kepler file")
     assert "cut off in its data" in causes["tess2018206045859-s0001-0000000140659172-0120-s_lc.fits"]
     assert all("--known" in causes[path.name] for path in real_data.glob("known/*"))

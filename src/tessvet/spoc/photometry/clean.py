@@ -13,7 +13,7 @@ from tessvet.core.limits import FIRST_BTJD, LAST_BTJD, MAX_CENTROID_PIX, MAX_REL
 from tessvet.errors import InputError
 from tessvet.spoc.photometry.fills import measured
 from tessvet.spoc.photometry.scale import linear_flux, relative_flux, stretches_of_one_scale
-from tessvet.spoc.photometry.sectors import sectors_of
+from tessvet.spoc.photometry.sectors import sectors_of, split_by_sector
 from tessvet.spoc.products import DOCUMENTED_BITS, SPOC, LightCurveProduct, Quality
 from tessvet.spoc.units import FluxUnit
 
@@ -67,8 +67,8 @@ def make_light_curve(source: Photometry) -> LightCurve:
     if not FIRST_BTJD < first_btjd < last_btjd < LAST_BTJD:
         cause = f"has times from {first_btjd:.8g} to {last_btjd:.8g}, which are neither BTJD nor full BJD"
         raise InputError(source.name, cause)
-    if source.simulated and source.sector:  # a simulation keeps its own calendar
-        sectors = {source.sector: slice(None)}
+    if source.simulated:  # a simulation keeps its own calendar
+        sectors = {source.sector: slice(None)} if source.sector else split_by_sector(time[rows])
     else:
         sectors = sectors_of(time[rows], source.sector, source.name)
     parts = [part for sector, its in sectors.items() if (part := _one_sector(source, time, rows[its], sector))]

@@ -7,7 +7,7 @@ import numpy as np
 
 from tessvet.core.arrays import FloatArray
 from tessvet.core.curves import LightCurve, typical
-from tessvet.core.sectors import MAX_SLIP_DAYS, STARTS_BTJD, sector_at, sector_dates_btjd
+from tessvet.core.sectors import MAX_SLIP_DAYS, STARTS_BTJD, latest_possible_btjd, sector_at, sector_dates_btjd
 from tessvet.errors import InputError
 
 # The spacecraft turns between sectors, which leaves a gap of hours within this many days of the scheduled date.
@@ -18,6 +18,9 @@ def sectors_of(time_btjd: FloatArray, stated: int | None, name: str) -> dict[int
     """The rows of each sector among sorted times. A sector that the file states has to be one of them."""
     first_btjd, last_btjd = float(time_btjd[0]), float(time_btjd[-1])
     if not stated:
+        if last_btjd < STARTS_BTJD[0] - MAX_SLIP_DAYS or first_btjd > latest_possible_btjd():
+            dates = f"BTJD {first_btjd:.0f} to {last_btjd:.0f}"
+            raise InputError(name, f"has times from {dates}, when TESS did not observe; check their zero")
         return split_by_sector(time_btjd)
     start_btjd, end_btjd = sector_dates_btjd(stated)
     if last_btjd < start_btjd - MAX_SLIP_DAYS or first_btjd > end_btjd + MAX_SLIP_DAYS:

@@ -19,6 +19,7 @@ _SEPARATORS = ",;\t| "
 _NAME_LETTER = re.compile(r"[b-df-mo-z]", re.IGNORECASE)
 _STARTS_WITH_NUMBER = re.compile(r"\s*(?:TIC[\s_-]*)?[-+.]?\d", re.IGNORECASE)
 _SPREADSHEET_ERROR = re.compile(r"#(?:#+|N/A|NV|[A-Z/0]+[!?])\s*$")
+_MARK = "\0"
 # Groups of names. A header has one from each.
 Needs = Sequence[Sequence[str]]
 
@@ -79,7 +80,8 @@ def split_rows(body: str, header: HeaderLine) -> Iterator[tuple[int, list[str] |
             except csv.Error as error:
                 cells = str(error)
             stop = offset + reader.line_num
-            if stop - start > 1 and (isinstance(cells, str) or _swallows_rows(lines[start:stop], header.separator)):
+            never_closed = isinstance(cells, str) or stop == len(lines)
+            if stop - start > 1 and (never_closed or _swallows_rows(lines[start:stop], header)):
                 yield first_number + start, _with_stray_quote(lines[start], header)
                 start += 1
                 break
@@ -122,32 +124,40 @@ def read_plain_numbers(body: bytes, header: HeaderLine, wanted: Sequence[str]) -
     return {key: table[key].to_numpy() for key in present}
 
 
-def _swallows_rows(lines: Sequence[str], separator: str) -> bool:
-    """Whether a quoted cell that runs over these lines is no note with line breaks: it is open, or holds a row."""
-    if "".join(lines).count('"') % 2:
-        return True
+def _swallows_rows(lines: Sequence[str], header: HeaderLine) -> bool:
+    """Whether a quoted cell that runs over these lines holds a row, and so is no note with line breaks."""
+    first = _split(_marked(lines[0]), header)
+    quote_place = next((place for place, cell in enumerate(first) if _MARK in cell), 0)
+    places = {*range(quote_place), *header.needed_places} - {quote_place}
 
-    def number_places(line: str) -> set[int]:
-        return {place for place, cell in enumerate(line.split(separator)) if _STARTS_WITH_NUMBER.match(cell)}
+    def pattern(cells: Sequence[str]) -> list[bool] | None:
+        if len(cells) <= max(places, default=0):
+            return None
+        return [bool(_STARTS_WITH_NUMBER.match(cells[place])) for place in places]
 
-    before, _, after = lines[0].partition('"')
-    first, cell_count = number_places(before or after), lines[0].count(separator)
-    return any(
-        line.count(separator) >= min(cell_count, 3) and _is_like(first, number_places(line)) for line in lines[1:]
+    like = pattern(first)
+    return like is not None and any(
+        pattern(_split(line.replace('"', ""), header)) == like or pattern(_split(line, header)) == like
+        for line in lines[1:]
     )
-
-
-def _is_like(places: set[int], others: set[int]) -> bool:
-    return 2 * len(places & others) > len(places)
 
 
 def _with_stray_quote(line: str, header: HeaderLine) -> list[str] | str:
     """The cells of a line whose last quote is never closed, and so is taken as a letter."""
-    before, _, after = line.rstrip("\r\n").rpartition('"')
-    try:
-        cells = next(csv.reader([f"{before}\0{after}"], delimiter=header.separator, skipinitialspace=True))
-    except csv.Error as error:
-        return str(error)
+    cells = _split(_marked(line), header)
     if line.lstrip().startswith("#") or len(cells) == len(header.names):
-        return [cell.replace("\0", '"') for cell in cells]
+        return [cell.replace(_MARK, '"') for cell in cells]
     return "a quote is opened and never closed"
+
+
+def _marked(line: str) -> str:
+    """The line with a mark in place of the quote that opens a cell and is not closed."""
+    before, _, after = line.replace('""', "''").rpartition('"')
+    return f"{line[: len(before)]}{_MARK}{line[len(line) - len(after) :]}"
+
+
+def _split(line: str, header: HeaderLine) -> list[str]:
+    try:
+        return next(csv.reader([line.rstrip("\r\n")], delimiter=header.separator, skipinitialspace=True), [])
+    except csv.Error:
+        return []

@@ -20,7 +20,7 @@ Number = TypeVar("Number", int, float)
 def split_inputs(inputs: Sequence[Any]) -> tuple[list[PathLike | InputFile], list[LightCurve]]:
     """Separate paths from lightkurve objects, and read those. A list or a collection stands for its items.
 
-    An object of a known star that cannot be used is put among the paths, as an unreadable file.
+    An object that cannot be used is put among the paths, as an unreadable file.
     """
     paths: list[PathLike | InputFile] = []
     curves: list[LightCurve] = []
@@ -28,8 +28,9 @@ def split_inputs(inputs: Sequence[Any]) -> tuple[list[PathLike | InputFile], lis
         if isinstance(item, str | OsPath):
             paths.append(item)
         elif hasattr(item, "colnames"):
-            tic_id = object_star(item, name := f"light curve {number}")
+            name, tic_id = f"light curve {number}", None
             try:
+                tic_id = object_star(item, name)
                 curves += curve_by_sector(read_lightkurve_object(item, name))
             except InputError as error:
                 paths.append(InputFile(name, FileKind.UNREADABLE, tic_id, note=error.cause))
@@ -37,6 +38,9 @@ def split_inputs(inputs: Sequence[Any]) -> tuple[list[PathLike | InputFile], lis
             raise UsageError(f"an input is a path or a lightkurve LightCurve, not a {type(item).__name__}")
     if not paths and not curves:
         raise UsageError("give at least one file, folder or light curve")
+    starless = [path for path in paths if isinstance(path, InputFile) and not path.tic_id]
+    if not curves and len(starless) == len(paths):
+        raise InputError(starless[0].name, starless[0].note)
     return paths, curves
 
 

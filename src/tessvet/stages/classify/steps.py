@@ -23,6 +23,7 @@ from tessvet.stages.classify.arguments import archive_settings, run_to_fetch, sp
 from tessvet.stages.classify.find_inputs import TableSource, read_table_argument
 from tessvet.stages.classify.make_views import view_batches
 from tessvet.stages.classify.plan import Plan, make_plan, read_plan
+from tessvet.stages.classify.plot import with_plots
 from tessvet.stages.classify.shards import finished_shards, require_tces
 from tessvet.stages.classify.write_catalogue import check_out, read_known_lists, write_catalogue
 from tessvet.stages.layout import Layout
@@ -72,6 +73,7 @@ def classify(
         archive=archive,
         tables_only=tables_only,
         observing_date=f"{date:%Y-%m-%d}" if isinstance(date, datetime.date) else date or observing_date,
+        keep_plots=True,
     )
     for notice in summary.notices:
         log.warning("%s", notice)
@@ -90,6 +92,7 @@ def classify_with_summary(
     archive: str | ArchiveSettings | None,
     tables_only: bool,
     observing_date: str | None,
+    keep_plots: bool = False,
 ) -> tuple[pa.Table, Summary]:
     """Do what `classify` does, and return the catalogue's summary too."""
     store, folder = storage.absolute(store or default_store()), storage.absolute(out) if out else None
@@ -108,8 +111,10 @@ def classify_with_summary(
         provenance = replace(provenance, search_run=None if candidates is not None else str(run))
     paths, curves = split_inputs(inputs)
     plan = make_plan(paths, candidates=candidates, features=scorer.description.has_trees, warn=False)
-    views = view_batches(plan, scorer.description.recipe, plots=True, curves=curves)
-    return catalogue_views(pa.concat_tables(views), plan, scorer, folder, lists, history, observing_date, provenance)
+    views = pa.concat_tables(view_batches(plan, scorer.description.recipe, plots=True, curves=curves))
+    return catalogue_views(
+        views, plan, scorer, folder, lists, history, observing_date, provenance, keep_plots=keep_plots
+    )
 
 
 def fetch_provenance(fetched: "FetchedRun", tries: Mapping[str, int] | None = None) -> Provenance:
@@ -157,8 +162,13 @@ def catalogue_views(
     provenance: Provenance,
     *,
     stars: pa.Table | None = None,
+    keep_plots: bool = False,
 ) -> tuple[pa.Table, Summary]:
-    """Score views and write their catalogue. `stars` is a search's account of each star; a search may find nothing."""
+    """Score views and write their catalogue.
+
+    `stars` is a search's account of each star; a search may find nothing. With `keep_plots`, `plot_candidate` takes
+    the table that is returned.
+    """
     if stars is None:
         require_tces(len(views), plan)
     # A network's last digits depend on a row's place in its batch, so the order must not depend on the sharding.
@@ -175,9 +185,10 @@ def catalogue_views(
         unused_file_counts=dict(Counter(unused.values())),
         unused_files=dict(list(unused.items())[:MAX_FILES_NAMED]),
     )
-    return write_catalogue(
+    catalogue, summary = write_catalogue(
         scored, out, provenance=provenance, known=lists, history=history, observing_date=observing_date, stars=stars
     )
+    return with_plots(catalogue, scored) if keep_plots else catalogue, summary
 
 
 def _with_final_status(rows: pa.Table, evidences: Sequence[str | None], plan: Plan) -> pa.Table:
