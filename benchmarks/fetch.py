@@ -13,45 +13,26 @@ import sys
 import time
 from pathlib import Path
 
+from benchmarks.release import release_sector, serving
 from tessvet.archive import addresses
 from tessvet.archive.settings import DEFAULT_CONNECTIONS, ArchiveSettings
 from tessvet.spoc.names import parse_product_name
 from tests.servers import create_bucket, running_s3
 
-STAR_COUNT = 128
+TCE_COUNT = 200
 LATENCY_SECONDS = 0.05
 ROUNDS = 5
-REPOSITORY = Path(__file__).parents[1]
 # In a process of its own, for its peak memory. The time covers the listings, the checks and the store.
 FETCH = """
 import json, sys, time
 from tessvet.spoc.names import SearchRun
 from tessvet.stages.fetch import fetch_run
 start = time.perf_counter()
-fetched = fetch_run(SearchRun(3, 3), store=sys.argv[1], archive=sys.argv[2], known_lists=False)
+fetched = fetch_run(SearchRun(1, 1), store=sys.argv[1], archive=sys.argv[2], known_lists=False)
 seconds = time.perf_counter() - start
 peak_kib = next(int(line.split()[1]) for line in open("/proc/self/status") if line.startswith("VmHWM"))
 print(json.dumps([seconds, peak_kib * 1024 / 1e6, len(fetched.paths) - 1]))
 """
-
-
-def release_sector(data: Path, folder: Path) -> list[str]:
-    """A real star's light curve and DV time series, and a real XML file, each copied under many TIC numbers."""
-    (dv_file,) = data.glob("dv/*12862099-00405_dvt.fits")
-    (light_curve,) = data.glob("lc/*-s0003-*12862099-*_lc.fits")
-    (xml,) = data.glob("dv/*144048277-*_dvr.xml")
-    sources = {dv_file.name: dv_file, light_curve.name: light_curve, dv_file.name[:-8] + "dvr.xml": xml}
-    stars = range(20_000_000, 20_000_000 + STAR_COUNT)
-    folder.mkdir(parents=True)
-    names = []
-    for name, source in sources.items():
-        content, old_tic = source.read_bytes(), str(parse_product_name(source.name).tic_id).encode()
-        for tic_id in stars:
-            names.append(name.replace("12862099", str(tic_id)))
-            (folder / names[-1]).write_bytes(content[:8640].replace(old_tic, str(tic_id).encode()) + content[8640:])
-    rows = ["ticid,tce_plnt_num,tce_period,tce_time0bt", *(f"{tic_id},1,3.0,1390.5" for tic_id in stars)]
-    (folder / "tess2018263124740-s0003-s0003_dvr-tcestats.csv").write_text("\n".join(rows) + "\n")
-    return sorted(names, key=lambda name: parse_product_name(name).tic_id)
 
 
 def time_curl(url: str, names: list[str], out: Path) -> float:
@@ -110,14 +91,10 @@ def s3_against_folder(url: str, names: list[str], out: Path) -> list[dict]:
 
 def run(data: Path, work: Path) -> list[dict]:
     served, out = work.resolve() / "fetch-archive", work.resolve() / "fetch-out"
-    names = release_sector(data, served)
+    release_sector(data, served, TCE_COUNT)
+    names = [path.name for path in served.iterdir() if path.suffix != ".csv"]
+    names.sort(key=lambda name: parse_product_name(name).tic_id)
     megabytes = sum((served / name).stat().st_size for name in names) / 1e6
-    command = [sys.executable, "-m", "tests.stand_in_archive", str(served), "--latency", str(LATENCY_SECONDS)]
-    with subprocess.Popen(command, cwd=REPOSITORY, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            url = server.stdout.readline().strip()
-            results = against_curl(url, names, out) + s3_against_folder(url, names, out)
-        finally:
-            server.kill()
-            shutil.rmtree(served)
+    with serving(served, LATENCY_SECONDS) as url:
+        results = against_curl(url, names, out) + s3_against_folder(url, names, out)
     return [result | {"note": f"{megabytes:.0f} MB; {result['note']}"} for result in results]

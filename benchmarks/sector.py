@@ -4,6 +4,7 @@ It needs 14 GB of disk. Times include the command's start.
 """
 
 import shutil
+import sys
 from pathlib import Path
 
 import pyarrow as pa
@@ -33,6 +34,14 @@ def run(data: Path, work: Path) -> list[dict]:
         command_cost(TESSVET, "classify", sector, "--out", work / f"cores-{cores}", cores=cores, rounds=2)
         for cores in (1, 2)
     )
+    views = [
+        command_cost(
+            sys.executable, "-m", "benchmarks.shard", sector, work / f"{cores}.parquet", 1, cores=cores, rounds=2
+        )
+        for cores in (2, 1)
+    ]
+    if (work / "1.parquet").read_bytes() != (work / "2.parquet").read_bytes():
+        raise RuntimeError("two cores gave other views than one")
     with serving(sector) as url:
         update = command_cost(TESSVET, "update", "--store", store, "--archive", url, "--since", 1)
         (published,) = (path.parent for path in store.glob("catalogues/s0001-s0001/*/catalogue.parquet"))
@@ -49,4 +58,5 @@ def run(data: Path, work: Path) -> list[dict]:
         row("update: nothing is new", idle.wall_seconds, None, "s", str(idle)),
         row("update --rescore", rescoring.wall_seconds, None, "s", str(rescoring)),
         row("classify: its files on two cores, against one", two.wall_seconds, one.wall_seconds, "s", f"{two}; {one}"),
+        row("The views alone, the same way", *(cost.wall_seconds for cost in views), "s", "; ".join(map(str, views))),
     ]

@@ -10,10 +10,16 @@ from dataclasses import dataclass
 from itertools import cycle
 from pathlib import Path
 
+import numpy as np
+from astropy.io import fits
+
+from tessvet.core.sectors import sector_dates_btjd
 from tessvet.spoc.names import parse_product_name
 
 FIRST_TIC_ID = 20_000_000
 STAMP = "tess2018206190142"
+WASP_126 = 25155310
+TCES_A_FILE = 6
 
 
 @dataclass(frozen=True)
@@ -57,10 +63,36 @@ def made_up_sector(data: Path, folder: Path, tces: int, *, dv: bool = False) -> 
         dv_name = f"{STAMP}-s0001-s0001-{tic_id:016d}-00106_dvt.fits"
         dv_path = place(dv_file, folder / dv_name) if dv else None
         for row in star_rows[: tces - len(made)]:
-            rows.append(row | {"ticid": tic_id})
+            epoch_btjd = round(float(row["tce_time0bt"]) - _days_after_sector_1(light_curve), 5)
+            rows.append(row | {"ticid": tic_id, "tce_time0bt": epoch_btjd})
             made.append(SectorTce.of_row(rows[-1], path, dv_path))
     write_table(folder, rows)
     return made
+
+
+def many_sector_star(data: Path, folder: Path, sectors: int) -> int:
+    """One real sector over and over, each with its DV file, and a DV file of them all. Returns the number of TCEs."""
+    folder.mkdir()
+    dv = fits.open(next(data.glob(f"dv/*{WASP_126}*_dvt.fits")), memmap=False)
+    for number in range(2, TCES_A_FILE + 1):
+        dv.insert(number, fits.BinTableHDU(dv[1].data.copy(), dv[1].header.copy(), name=f"TCE_{number}"))
+    curve = fits.open(next(data.glob(f"lc/*-s0001-*{WASP_126}*")), memmap=False)
+    period_days = dv[1].header["TPERIOD"]
+    starts_btjd = np.array([sector_dates_btjd(sector)[0] for sector in range(1, sectors + 2)])
+    offsets_days = period_days * np.round((starts_btjd - starts_btjd[0]) / period_days)
+    whole = fits.HDUList(
+        [dv[0].copy(), *(fits.BinTableHDU(np.tile(np.array(h.data), sectors), h.header) for h in dv[1:])]
+    )
+    for table in whole[1:]:
+        table.data["TIME"] += np.repeat(offsets_days[:-1], len(dv[1].data))
+    whole.writeto(folder / f"{STAMP}-s0001-s{sectors:04d}-{WASP_126:016d}-00200_dvt.fits")
+    for sector, step_days in enumerate(np.diff(offsets_days), 1):
+        curve[0].header["SECTOR"] = sector
+        curve.writeto(folder / f"{STAMP}-s{sector:04d}-{WASP_126:016d}-0120-s_lc.fits")
+        dv.writeto(folder / f"{STAMP}-s{sector:04d}-s{sector:04d}-{WASP_126:016d}-00106_dvt.fits")
+        _shift(curve, step_days)
+        _shift(dv, step_days)
+    return TCES_A_FILE * (sectors + 1)
 
 
 def read_rows(table: Path) -> list[dict[str, str]]:
@@ -76,14 +108,24 @@ def write_table(folder: Path, rows: list[dict]) -> None:
             writer.writerow(row | {"tceid": f"{row['ticid']:011d}-{int(row['tce_plnt_num']):02d}", "sectors": "s0001"})
 
 
+def _days_after_sector_1(path: Path) -> int:
+    return round(parse_product_name(path.name).run.start_btjd - sector_dates_btjd(1)[0])
+
+
 def _copy_without_star(source: Path, target: Path) -> Path:
-    """A copy that is of sector 1, and of whichever star its name says."""
-    content = bytearray(source.read_bytes())
-    for keyword, value in {"TICID": "", "OBJECT": "", "SECTOR": 1}.items():
-        start = content.index(f"{keyword:<8}=".encode())
-        content[start : start + 80] = f"{keyword:<8}= {value:>20}".ljust(80).encode()
-    target.write_bytes(content)
+    """A copy that is moved to sector 1, and is of whichever star its name says."""
+    with fits.open(source, memmap=False) as hdus:
+        hdus[0].header.update(TICID=None, OBJECT=None, SECTOR=1, SECTORS="01")
+        _shift(hdus, -_days_after_sector_1(source))
+        hdus.writeto(target)
     return target
+
+
+def _shift(hdus: fits.HDUList, days: float) -> None:
+    for table in (hdu for hdu in hdus if isinstance(hdu, fits.BinTableHDU)):
+        table.data["TIME"] += days
+        if "TEPOCH" in table.header:
+            table.header["TEPOCH"] += days
 
 
 def _real_stars(data: Path, dv: bool) -> list[tuple[Path, Path | None, list[dict[str, str]]]]:

@@ -6,7 +6,6 @@ reading the TCE table; the baselines are handed each ephemeris.
 
 import os
 import shutil
-import time
 import warnings
 from collections.abc import Callable
 from functools import partial
@@ -19,6 +18,7 @@ import pyarrow.parquet as pq
 from benchmarks.lean import lean_dv_views, lean_views, lightkurve_views
 from benchmarks.sector_files import SectorTce, made_up_sector
 from benchmarks.shard import write_views
+from benchmarks.timing import row, warm_cpu_seconds
 
 TCE_COUNT = 120
 LIGHTKURVE_TCE_COUNT = 12
@@ -29,25 +29,19 @@ MIN_MEDIAN_CORRELATION = 0.9
 
 def write_baseline(make_views: Callable[[SectorTce], dict], tces: list[SectorTce], out: Path) -> None:
     rows = [make_views(tce) for tce in tces]
-    columns = {name: [row[name].astype(np.float32) for row in rows] for name in rows[0]}
+    columns = {name: [views[name].astype(np.float32) for views in rows] for name in rows[0]}
     columns |= {"tic_id": [tce.tic_id for tce in tces], "tce_number": [tce.number for tce in tces]}
     pq.write_table(pa.table(columns), out, use_dictionary=False)
 
 
 def milliseconds_a_tce(work: Callable[[], None], count: int, rounds: int = ROUNDS) -> float:
-    """The best of some rounds, after one that warms up."""
-    seconds = []
-    for _ in range(rounds + 1):
-        start = time.process_time()
-        work()
-        seconds.append(time.process_time() - start)
-    return 1000 * min(seconds[1:]) / count
+    return 1000 * warm_cpu_seconds(work, rounds) / count
 
 
 def agreement(ours: Path, theirs: Path) -> float:
     """The median correlation of the two local flux views. Raises if they do not agree."""
     views = [
-        {(row["tic_id"], row["tce_number"]): row["local_flux"] for row in pq.read_table(path).to_pylist()}
+        {(tce["tic_id"], tce["tce_number"]): tce["local_flux"] for tce in pq.read_table(path).to_pylist()}
         for path in (ours, theirs)
     ]
     correlation = float(np.median([np.corrcoef(views[0][key], view)[0, 1] for key, view in views[1].items()]))
@@ -64,6 +58,8 @@ def compare(data: Path, work: Path, *, dv: bool) -> list[dict]:
     folder, ours_file, their_file = work / "sector", work / "ours.parquet", work / "theirs.parquet"
     tces = made_up_sector(data, folder, TCE_COUNT, dv=dv)
     ours = milliseconds_a_tce(partial(write_views, folder, ours_file), len(tces))
+    if pq.read_table(ours_file)["status"].to_pylist() != ["ok"] * len(tces):
+        raise RuntimeError("not every TCE has views")
     if dv:
         baselines = {"the lean script": (lambda tce: lean_dv_views(tce.dv_path, tce.path, tce.number), tces, ROUNDS)}
     else:
@@ -76,11 +72,7 @@ def compare(data: Path, work: Path, *, dv: bool) -> list[dict]:
         note = f"{len(chosen)} real TCEs; local views correlate at {agreement(ours_file, their_file):.3f} (median)"
         note += "; lightkurve starts from the light curve" if dv and name == "lightkurve" else ""
         what = f"FITS to the paper's views, {'DV' if dv else 'light-curve'} route, against {name}"
-        results.append({"work": what, "ours": ours, "baseline": baseline, "unit": "ms a TCE", "note": note})
-    if not dv:
-        ours = milliseconds_a_tce(partial(write_views, folder, ours_file, "default"), len(tces))
-        what = "FITS to the default model's 17 views, scalars and plots, against the lean script's 4 views"
-        results.append(results[0] | {"work": what, "ours": ours, "note": f"{len(tces)} real TCEs"})
+        results.append(row(what, ours, baseline, "ms a TCE", note))
     shutil.rmtree(folder)
     return results
 
