@@ -175,6 +175,6 @@ SCORES = [
     column("threshold", REAL, "High-recall threshold for this evidence; from here up the class is planet"),
     column("threshold_high_precision", REAL, "High-precision threshold for this evidence"),
     column("evidence", TEXT, "What the score rests on: table, light_curve or both"),
-    column("score_reasons", TEXT, "The inputs that most moved the score, separated by semicolons"),
+    column("score_reasons", TEXT, "Up to two reasons for a planet and two against, separated by semicolons"),
     column("model", TEXT, "The model that gave the score"),
 ]
