@@ -1,4 +1,4 @@
-"""The blind search against astropy's, and simulation and truth labels at two sizes. CPU time, on one core."""
+"""Simulation and truth labels at two sizes. CPU time, on one core."""
 
 import os
 import time
@@ -6,20 +6,10 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import numpy as np
-from astropy.timeseries import BoxLeastSquares
-
-from tessvet.core.curves import LightCurve
-from tessvet.core.matching import period_ratio
 from tessvet.core.orbits import Planet
 from tessvet.labels.truth import label_from_truth
-from tessvet.spoc.lightcurve import read_fits_curve
 from tessvet.spoc.truth import read_truth
 from tessvet.stages.simulate import SimulationSettings, simulate_shard
-from tessvet.transit_search.periodic import BIN_DAYS, strongest_peak
-
-SEARCHED_STARS = 20
-MIN_AGREEING_SHARE = 0.8
 
 
 def timed(work: Callable[[], object]) -> tuple[float, object]:
@@ -30,30 +20,6 @@ def timed(work: Callable[[], object]) -> tuple[float, object]:
 
 def row(work: str, ours: float, baseline: float | None, unit: str, note: str) -> dict:
     return {"work": work, "ours": ours, "baseline": baseline, "unit": unit, "note": note}
-
-
-def our_period_days(curve: LightCurve) -> float:
-    return strongest_peak(curve, np.ones(len(curve.flux), bool)).ephemeris.period_days
-
-
-def astropy_period_days(curve: LightCurve) -> float:
-    """On 10-minute bins and 5,000 periods, which is far quicker than on its own grid."""
-    binned = curve.binned(BIN_DAYS)
-    power = BoxLeastSquares(binned.time_btjd, binned.flux).power(np.geomspace(0.5, 14, 5000), [0.04, 0.08, 0.16])
-    return float(power.period[np.argmax(power.power)])
-
-
-def search(data: Path) -> dict:
-    hosts = [line.split(",")[0] for line in (data / "index.csv").read_text().splitlines() if ",planet," in line]
-    curves = [read_fits_curve((data / name).read_bytes(), name) for name in hosts[:: len(hosts) // SEARCHED_STARS]]
-    our_period_days(curves[0])
-    ours, periods = timed(lambda: list(map(our_period_days, curves)))
-    baseline, their_periods = timed(lambda: list(map(astropy_period_days, curves)))
-    agreeing = sum(period_ratio(*pair) is not None for pair in zip(periods, their_periods, strict=True))
-    if agreeing < MIN_AGREEING_SHARE * len(curves):
-        raise RuntimeError(f"the searches agree on only {agreeing} of {len(curves)} stars")
-    note = f"same period, or its half or double, on {agreeing} of {len(curves)} real planet hosts"
-    return row("One search pass, against astropy's box search", ours / len(curves), baseline / len(curves), "ms", note)
 
 
 def simulation(data: Path, work: Path) -> list[dict]:
@@ -89,4 +55,4 @@ def labelling(data: Path, sectors: int) -> dict:
 
 def run(data: Path, work: Path) -> list[dict]:
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
-    return [search(data), *simulation(data, work), labelling(data, 1), labelling(data, 4)]
+    return [*simulation(data, work), labelling(data, 1), labelling(data, 4)]

@@ -10,13 +10,13 @@ from tessvet.core.orbits import Binary
 from tessvet.simulation import populations
 from tessvet.simulation.signals import covered_share, inject
 from tessvet.simulation.stars import draw_star
-from tests.curves import SUN, planet_curve
+from tests.curves import SUN, planet_curve, sector_times
 
 BINARY = Binary(1, 10.0, 1330.0, 0.2, 0.0, 0.0, 0, 0, 0, 1.0, 0.5, 5772, 4.438)
 
 
 def target(star=SUN):
-    return populations.Target(star, start_btjd=1325.3, observed_days=25, noise_per_day=2e-5)
+    return populations.Target(star, time_btjd=sector_times(), observed_days=25, noise_per_day=2e-5)
 
 
 @settings(max_examples=25)

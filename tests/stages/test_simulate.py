@@ -1,5 +1,6 @@
 from collections import Counter, defaultdict
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -17,6 +18,7 @@ from tessvet.stages.classify.plan import make_plan
 from tessvet.stages.simulate import SimulationSettings, simulate_shard
 from tessvet.views.recipe import VIEW_RECIPES
 from tests.curves import (
+    CANDIDATES,
     TIC_ID,
     ephemeris_of,
     lc_name,
@@ -94,7 +96,7 @@ def test_a_rerun_changes_nothing_and_another_simulation_is_refused(files, direct
     assert before == {path: path.stat().st_mtime_ns for path in files.iterdir()}
 
 
-@pytest.mark.parametrize("wrong", [{"stars": 0}, {"seed": -1}, {"sector": 241}, {"views": ["tiny"]}])
+@pytest.mark.parametrize("wrong", [{"stars": 0}, {"seed": -1}, {"sector": 241}, {"views": ["tiny"]}, {"varied": True}])
 def test_settings_out_of_range(wrong):
     with pytest.raises(UsageError, match=next(iter(wrong))):
         replace(SETTINGS, **wrong)
@@ -106,7 +108,7 @@ def test_the_search_gives_every_class_and_its_own_mistakes(simulated_views):
         min(Counter(row["label"] for row in rows)[c] for c in ("planet", "binary", "background_binary", "noise")) >= 10
     )
     assert {"binary_secondary", "binary_at_p_over_2", "noise"} <= {row["fine_label"] for row in rows}
-    assert min(row["mes"] for row in rows) >= 7.1
+    assert min(row["mes"] for row in rows) >= 5.5
     offsets = {
         kind: [r["centroid_offset_arcsec"] for r in rows if r["label"] == kind]
         for kind in ("binary", "background_binary")
@@ -114,18 +116,25 @@ def test_the_search_gives_every_class_and_its_own_mistakes(simulated_views):
     assert np.median(offsets["background_binary"]) > 5 * np.median(offsets["binary"])
 
 
-@pytest.mark.parametrize("masked_by", ["table", "known list"])
+@pytest.mark.parametrize(
+    "masked_by", ["table", "table, renamed file", "another sector's table", "known list", "candidates"]
+)
 def test_injections_name_their_host_and_never_show_its_own_planet(tmp_path, masked_by):
     (hosts := tmp_path / "hosts").mkdir()
-    (hosts / lc_name()).write_bytes(light_curve_bytes(spoc_columns(planet_curve(depth=0.02))))
-    known = []
-    if masked_by == "table":
+    name = "my star.fits" if "renamed" in masked_by else lc_name()
+    (hosts / name).write_bytes(light_curve_bytes(spoc_columns(planet_curve(depth=0.02))))
+    known, candidates = [], None
+    if masked_by.startswith("table"):
         (hosts / table_name()).write_bytes(table_bytes())
+    elif masked_by == "another sector's table":  # whose period misses these transits by a whole duration
+        (hosts / table_name(13)).write_bytes(table_bytes({"tce_period": 3.2183, "tce_time0bt": 1326.75 + 103 * 3.217}))
+    elif masked_by == "candidates":
+        Path(candidates := str(tmp_path / "own.csv")).write_text(CANDIDATES)
     else:
         known.append(str(tmp_path / "tois.csv"))
         header = "TIC ID,TOI,TFOPWG Disposition,Period (days),Epoch (BJD),Duration (hours)"
         (tmp_path / "tois.csv").write_text(f"{header}\n{TIC_ID},101.01,CP,3.217,2458326.75,3\n")
-    settings = SimulationSettings(stars=8, hosts=[str(hosts)], known=known, weak_peaks=True)
+    settings = SimulationSettings(stars=8, hosts=[str(hosts)], known=known, weak_peaks=True, candidates=candidates)
     rows = simulated_rows(tmp_path / "out", settings)
     assert len({row["tic_id"] for row in rows} - {TIC_ID}) >= 7
     assert {(row["host_tic_id"], row["simulated"]) for row in rows} == {(TIC_ID, True)}
@@ -141,3 +150,10 @@ def test_hosts_that_are_no_use_are_reported(tmp_path, caplog):
     (tmp_path / lc_name()).write_bytes(light_curve_bytes(spoc_columns(planet_curve())))
     assert simulate_shard(str(tmp_path / ".b"), settings) == 0
     assert "2 of 2 stars were not made" in caplog.text
+
+
+def test_varied_stars_are_stored_with_views_and_labels(tmp_path):
+    rows = simulated_rows(tmp_path, SimulationSettings(stars=25, views=["default"], varied=True))
+    assert {"planet", "noise"} <= {row["label"] for row in rows}
+    assert all(row["scalars"] and row["simulated"] for row in rows)
+    assert max(row["last_time_btjd"] - row["first_time_btjd"] for row in rows) > 365

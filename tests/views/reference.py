@@ -21,8 +21,9 @@ def without_outliers(values, protected):
     return np.where((sigmas > 3.5) | ((sigmas < -3.5) & ~protected), np.nan, values)
 
 
-def trend(time, values, masked, duration, cutoffs):
-    """A linear spline with four knots a duration and a penalty on curvature, at the stiffest cutoff that will do."""
+def trend(time, values, masked, duration, cutoff):
+    """A linear spline with four knots a duration and a penalty on curvature."""
+    duration = 2 ** (round(3 * np.log2(duration)) / 3)
     spacing, positions, stretch_of_knot = duration / 4, [], []
     for stretch, times in enumerate(np.split(time, np.flatnonzero(np.diff(time) > max(0.25, duration)) + 1)):
         positions += list(len(stretch_of_knot) + (times - times[0]) / spacing)
@@ -47,38 +48,20 @@ def trend(time, values, masked, duration, cutoffs):
         residuals = data - np.interp(interval + along, np.arange(count), knots)
         return knots, np.bincount(interval, residuals, count)
 
-    best = None
-    for cutoff in cutoffs:
-        stiffness, weights = (4 * cutoff / (2 * np.pi)) ** 4 * counts.mean(), np.ones(count)
-        for _ in range(2):
-            misses = np.abs(solve(weights, stiffness)[1]) / np.sqrt(np.maximum(counts, 1))
-            weights = 1 / (1 + (misses / (4 * 1.4826 * np.median(misses[counts > 0]))) ** 4)
-        errors, typical = [], counts[counts > 0].mean()
-        for offset in (0, 8):
-            blocks = [np.arange(start, start + 4) for start in range(offset, count - 4, 16)]
-            residuals = solve(np.where(np.isin(np.arange(count), blocks), 0, weights), stiffness)[1]
-            sums = [(residuals[block].sum(), counts[block].sum()) for block in blocks]
-            errors += [abs(total) / np.sqrt(n * max(n, 4 * typical)) for total, n in sums if n >= typical]
-        noise = np.minimum(errors, 3.5 * np.median(errors)).mean()
-        if best and noise >= 0.85 * best[0]:
-            break
-        best = noise, solve(weights, stiffness)[0]
-    return np.interp(positions, np.arange(count), best[1])
+    stiffness, weights = (4 * cutoff / (2 * np.pi)) ** 4 * counts.mean(), np.ones(count)
+    for _ in range(2):
+        misses = np.abs(solve(weights, stiffness)[1]) / np.sqrt(np.maximum(counts, 1))
+        weights = 1 / (1 + (misses / (4 * 1.4826 * np.median(misses[counts > 0]))) ** 4)
+    return np.interp(positions, np.arange(count), solve(weights, stiffness)[0])
 
 
 def in_mask(time, period, epoch, duration):
     return np.abs(fold(time, period, epoch)) < min(0.7 * duration + 0.005, period / 4)
 
 
-def detrended_flux(time, flux, ephemeris):
-    masked = in_mask(time, *ephemeris)
-    cleaned = without_outliers(flux, masked)
-    return (1 + cleaned) / (1 + trend(time, cleaned, masked, ephemeris[2], (12, 6, 3))) - 1
-
-
 def detrended_centroids(time, axes, ephemeris):
     cleaned = [without_outliers(axis, np.zeros(len(axis), bool)) for axis in axes]
-    return [axis - trend(time, axis, in_mask(time, *ephemeris), ephemeris[2], (6,)) for axis in cleaned]
+    return [axis - trend(time, axis, in_mask(time, *ephemeris), ephemeris[2], 6) for axis in cleaned]
 
 
 def paper_views(time, flux, centroid_time, centroid_axes, ephemeris, depth):

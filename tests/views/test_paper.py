@@ -8,6 +8,7 @@ from tessvet.core.ephemeris import Ephemeris
 from tessvet.spoc.dv import read_dv_series
 from tessvet.spoc.lightcurve import read_fits_curve
 from tessvet.views.build import view_row
+from tessvet.views.measuring.folded import fold_flux
 from tessvet.views.parameters import DvResults
 from tessvet.views.recipe import PAPER_SCALARS, VIEW_RECIPES
 from tessvet.views.row import Row
@@ -27,13 +28,13 @@ def dv_tce(curve=CURVE, **changes):
 
 
 def assert_equals_reference(curve, given, dv):
-    """The fit is the product's; test_fit.py holds it to the truth."""
+    """The flux's trend and the fit are the product's; test_fit.py holds them to the truth."""
     row, centroids = paper_row(curve, given, dv), curve.centroids
     if dv:
         _, time, flux = dv.series()
         flux = reference.without_outliers(flux, reference.in_mask(time, *astuple(dv.ephemeris)))
     else:
-        time, flux = curve.time_btjd, reference.detrended_flux(curve.time_btjd, curve.flux, astuple(given))
+        time, flux = curve.time_btjd, fold_flux(curve, given).flux
     axes, ephemeris = (centroids.column_pix, centroids.row_pix), astuple(ephemeris_of(row))
     views = reference.paper_views(time, flux, centroids.time_btjd, axes, ephemeris, row["depth_ppm"] / 1e6)
     for name, view in views.items():

@@ -8,14 +8,22 @@ import numpy as np
 from numpy.random import Generator
 
 from tessvet.core.arrays import BoolArray, FloatArray
-from tessvet.core.curves import Centroids, LightCurve
+from tessvet.core.curves import Centroids, LightCurve, Star
 from tessvet.core.ephemeris import Ephemeris
 from tessvet.simulation.stars import draw_star, log_uniform
 from tessvet.views.measuring.binning import point_noise
+from tessvet.views.measuring.locate import CLEAR_SIGMA, Prediction, locate
+from tessvet.views.measuring.photometry import Photometry
 
 MASK_DURATIONS = 1.8
 MIN_KEPT_SHARE = 0.6
-FULL_FRAME_CADENCES_DAYS = (10 / 1440, 30 / 1440)
+
+
+def with_refitted(curve: LightCurve, signals: Sequence[Ephemeris]) -> list[Ephemeris]:
+    """The signals and, for each that the curve shows, its fit there: an ephemeris from other data may miss by hours."""
+    photometry = Photometry.of(curve)
+    folds = (locate(photometry, Prediction(s, may_be_stale=True)).folded for s in signals if s.is_possible)
+    return [*signals, *(folded.fit.ephemeris for folded in folds if folded and folded.fit.sigma > CLEAR_SIGMA)]
 
 
 def mask_known(curve: LightCurve, signals: Sequence[Ephemeris]) -> LightCurve | None:
@@ -36,15 +44,23 @@ def disguise(random: Generator, curve: LightCurve) -> LightCurve:
 
     Every choice is made before the class is drawn, so none of them tells the class.
     """
-    if random.random() < 0.35:
+    curve = scrambled(random, curve, inverted_share=0.35)
+    curve = replace(curve, star=another_star(random, curve.star))
+    return dimmed(random, curve, log_uniform(random, 1, 10)) if random.random() < 0.35 else curve
+
+
+def scrambled(random: Generator, curve: LightCurve, *, inverted_share: float) -> LightCurve:
+    """The curve, perhaps upside down, and half the time with its stretches shuffled."""
+    if random.random() < inverted_share:
         curve = replace(curve, flux=-np.minimum(curve.flux, 0.9))
-    if random.random() < 0.5:
-        curve = shuffle_segments(random, curve)
-    own = curve.star
+    return shuffle_segments(random, curve) if random.random() < 0.5 else curve
+
+
+def another_star(random: Generator, own: Star) -> Star:
+    """Mostly a drawn star of the same brightness; sometimes the host's own, if that is known."""
     drawn = replace(draw_star(random), tess_mag=own.tess_mag, crowding=own.crowding)
     keeps_own = random.random() < 0.3 and not math.isnan(own.star_radius_rsun + own.logg + own.teff_k)
-    curve = replace(curve, star=own.filled_from(drawn) if keeps_own else drawn)
-    return _dimmed(random, curve, log_uniform(random, 1, 10)) if random.random() < 0.35 else curve
+    return own.filled_from(drawn) if keeps_own else drawn
 
 
 def shuffle_segments(random: Generator, curve: LightCurve) -> LightCurve:
@@ -78,7 +94,7 @@ def shuffle_segments(random: Generator, curve: LightCurve) -> LightCurve:
     return replace(curve, time_btjd=time_btjd, flux=flux, centroids=centroids, dumps_btjd=dumps_btjd)
 
 
-def _dimmed(random: Generator, curve: LightCurve, noise_factor: float) -> LightCurve:
+def dimmed(random: Generator, curve: LightCurve, noise_factor: float) -> LightCurve:
     """Add the noise of a fainter star. Real TCEs are mostly on stars fainter than those that people keep."""
     noise = point_noise(curve.flux)
     added = min(noise * math.sqrt(noise_factor**2 - 1), 0.03)

@@ -6,11 +6,16 @@ import numpy as np
 
 from tessvet.core.arrays import FloatArray
 from tessvet.core.curves import LightCurve
+from tessvet.core.kernel import kernel
+from tessvet.core.limb_darkening import LimbDarkening, hidden_light
 from tessvet.core.orbits import Body, Conjunction
+from tessvet.views.measuring.binning import fold
+from tessvet.views.measuring.photometry import split_into_parts, spread_over
 
-RING_COUNT = 120
+RING_COUNT = 24
 DISTANCE_COUNT = 150
-LimbDarkening = tuple[float, float]
+# An exposure is sampled at least this often.
+SAMPLING_DAYS = 4 / 1440
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +33,7 @@ class Eclipse:
         """The share of the system's light that is hidden when the centres are this far apart."""
         ratio = self.covering_radius / self.hidden_radius
         grid = np.linspace(max(ratio - 1, 0), 1 + ratio, DISTANCE_COUNT)
-        hidden = covered_share(grid, ratio, self.limb_darkening)
+        hidden = covered_share(grid, float(ratio), (float(self.limb_darkening[0]), float(self.limb_darkening[1])))
         share: FloatArray = np.interp(distance / self.hidden_radius, grid, hidden, right=0)
         return self.light_share * share
 
@@ -48,39 +53,42 @@ class System:
     # The system's share of the light in the aperture, as the corrected flux has it.
     dilution: float = 1.0
     offset_pix: tuple[float, float] = (0.0, 0.0)
+    # The amplitude and the period of the sinusoid by which its transits come late.
+    timing_variation_days: tuple[float, float] = (0.0, 1.0)
 
-    def flux_change(self, time_btjd: FloatArray) -> FloatArray:
-        period_days = self.body.period_days
+    def flux_change(self, time_btjd: FloatArray, exposures_days: FloatArray | None = None) -> FloatArray:
+        """The change in relative flux at each time, or its mean over an exposure there."""
+        period_days, (late_days, cycle_days) = self.body.period_days, self.timing_variation_days
         change = np.zeros(len(time_btjd))
+        exposures_days = np.zeros(len(time_btjd)) if exposures_days is None else exposures_days
+        count = max(round(exposures_days.max() / SAMPLING_DAYS), 1)
+        samples = (np.arange(count) + 0.5) / count - 0.5
+        if late_days:
+            time_btjd = time_btjd - late_days * np.sin(2 * np.pi * time_btjd / cycle_days)
         if self.reflection or self.ellipsoidal:
             cosine = np.cos(2 * np.pi * (time_btjd - self.body.epoch_btjd) / period_days)
             change -= self.reflection * cosine + self.ellipsoidal * (2 * cosine**2 - 1)
         for eclipse in self.eclipses:
             at = eclipse.at
-            angle = 2 * np.pi * at.speed * (((time_btjd - at.epoch_btjd) / period_days + 0.5) % 1 - 0.5)
+            per_day = 2 * np.pi * at.speed / period_days
+            angles = per_day * fold(time_btjd, float(period_days), float(at.epoch_btjd))
             reach = np.arcsin(min(1.3 * (eclipse.hidden_radius + eclipse.covering_radius) / at.separation, 1))
-            near = np.flatnonzero(np.abs(angle) < reach)
-            change[near] -= eclipse.loss(np.hypot(at.separation * np.sin(angle[near]), at.impact * np.cos(angle[near])))
+            near = np.flatnonzero(np.abs(angles) < reach + per_day * exposures_days.max() / 2)
+            angles = np.clip(angles[near, None] + per_day * exposures_days[near, None] * samples, -np.pi / 2, np.pi / 2)
+            change[near] -= eclipse.loss(np.hypot(at.separation * np.sin(angles), at.impact * np.cos(angles))).mean(1)
         return self.dilution * change
 
 
-def covered_share(distance: FloatArray, ratio: float, limb_darkening: LimbDarkening) -> FloatArray:
-    """The light of a unit disc that a disc of radius `ratio` hides, summed over the rings that it touches."""
-    distance = np.maximum(distance, 1e-9)[:, None]
-    inner, outer = np.clip(distance - ratio, 0, 1), np.clip(distance + ratio, 0, 1)
-    radii = np.maximum(inner + (outer - inner) * (np.arange(RING_COUNT) + 0.5) / RING_COUNT, 1e-9)
-    half_angles = np.arccos(np.clip((radii**2 + distance**2 - ratio**2) / (2 * radii * distance), -1, 1))
-    to_limb = 1 - np.sqrt(1 - np.minimum(radii, 1) ** 2)
-    linear, quadratic = limb_darkening
-    intensity = 1 - linear * to_limb - quadratic * to_limb**2
-    hidden = (2 * half_angles * radii * intensity).mean(axis=1) * (outer - inner)[:, 0]
-    share: FloatArray = hidden / (np.pi * (1 - linear / 3 - quadratic / 6))
-    return share
+@kernel
+def covered_share(distances: FloatArray, ratio: float, limb_darkening: LimbDarkening) -> FloatArray:
+    """`hidden_light` at each distance between the centres."""
+    return np.array([hidden_light(distance, ratio, limb_darkening, RING_COUNT) for distance in distances])
 
 
 def inject(curve: LightCurve, system: System) -> LightCurve:
     """Add a system's signal to a curve. The centroid moves away from it, by its offset times the light lost."""
-    change = system.flux_change(curve.time_btjd)
+    parts = split_into_parts(curve.time_btjd, curve.cadence_days)
+    change = system.flux_change(curve.time_btjd, spread_over(parts, [part.cadence_days for part in parts]))
     if centroids := curve.centroids:
         moved = np.interp(centroids.time_btjd, curve.time_btjd, change)
         column_pix, row_pix = (

@@ -1,7 +1,6 @@
 """Stars as TESS sees them: noise, variability, gaps, momentum dumps and scattered light."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
@@ -52,7 +51,7 @@ def draw_star(random: Generator) -> Star:
 
 
 def synthetic_curve(random: Generator, tic_id: int, sector: int) -> LightCurve:
-    """A sector of a star with instrumental noise only. `add_variability` gives it a life of its own."""
+    """A sector of a star with instrumental noise only. `variability` gives it a life of its own."""
     star = draw_star(random)
     start_btjd = FIRST_SECTOR_START_BTJD + (sector - 1) * SECTOR_DAYS
     days = np.arange(0, SECTOR_DAYS - 1, TWO_MINUTES_DAYS)
@@ -93,44 +92,3 @@ def synthetic_curve(random: Generator, tic_id: int, sector: int) -> LightCurve:
 def red_noise(random: Generator, days: FloatArray, sigma: float, timescale_days: float) -> FloatArray:
     nodes = np.arange(days[0], days[-1] + 2 * timescale_days, timescale_days)
     return np.interp(days, nodes, random.normal(0, sigma, len(nodes)))
-
-
-def add_variability(random: Generator, curve: LightCurve, noise: float) -> LightCurve:
-    """Spots, pulsations, granulation, flares or instrumental dips, on a scale set by the noise per cadence."""
-    days = curve.time_btjd - curve.time_btjd[0]
-    kind = random.choice(["spots", "pulsation", "granulation", "flares", "glitches"], p=[0.42, 0.18, 0.12, 0.08, 0.2])
-    change: FloatArray = np.zeros(len(days))
-    if kind == "spots":
-        period_days, amplitude = log_uniform(random, 0.2, 15), min(noise * log_uniform(random, 0.1, 30), 0.06)
-        change_share = log_uniform(random, 0.02, 0.5)
-        for harmonic, share in ((1, 1), (2, random.uniform(0, 0.7)), (3, random.uniform(0, 0.2))):
-            envelope = 1 + red_noise(random, days, change_share, 4 * period_days)
-            change += (
-                amplitude * share * envelope * np.sin(2 * np.pi * (harmonic * days / period_days + random.random()))
-            )
-    elif kind == "pulsation":
-        period_days, amplitude = log_uniform(random, 0.03, 1.5), min(noise * log_uniform(random, 0.1, 8), 0.03)
-        for _ in range(random.integers(1, 6)):
-            cycles = days / (period_days * random.uniform(0.7, 1.3)) + random.random()
-            change += amplitude * random.uniform(0.1, 1) * np.sin(2 * np.pi * cycles)
-    elif kind == "granulation":
-        change = red_noise(random, days, noise * log_uniform(random, 0.1, 2), log_uniform(random, 0.02, 0.4))
-    elif kind == "flares":
-        for start_day in random.choice(days, random.integers(1, 15)):
-            since = days - start_day
-            change += (
-                (since >= 0)
-                * noise
-                * log_uniform(random, 2, 60)
-                * np.exp(-np.abs(since) / log_uniform(random, 0.005, 0.06))
-            )
-    else:
-        edges = days[np.flatnonzero(np.diff(days, append=np.inf) > 0.2)]
-        for _ in range(random.integers(1, 5)):
-            since = days - (
-                random.choice(edges) - random.exponential(0.2) if random.random() < 0.4 else random.choice(days)
-            )
-            recovery = np.exp(-np.abs(since) / log_uniform(random, 0.02, 0.3))
-            one_sided = since * random.choice([-1, 0, 1]) >= 0
-            change -= noise * log_uniform(random, 0.5, 10) * recovery * one_sided
-    return replace(curve, flux=(1 + curve.flux) * (1 + change) - 1)

@@ -1,6 +1,5 @@
 """One simulated star: a background, perhaps a signal, and whatever the search finds in it."""
 
-import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,12 +7,13 @@ import numpy as np
 from tessvet.core.curves import LightCurve
 from tessvet.core.ephemeris import Ephemeris
 from tessvet.core.orbits import Body
-from tessvet.simulation import populations
-from tessvet.simulation.hosts import FULL_FRAME_CADENCES_DAYS, disguise
+from tessvet.simulation.hosts import disguise
+from tessvet.simulation.observing import FULL_FRAME_CADENCES_DAYS
+from tessvet.simulation.populations import Target, draw_systems
 from tessvet.simulation.signals import inject
-from tessvet.simulation.stars import add_variability, synthetic_curve
+from tessvet.simulation.stars import synthetic_curve
+from tessvet.simulation.variability import add_variability
 from tessvet.transit_search.periodic import Peak, search
-from tessvet.views.measuring.binning import point_noise
 
 # Far above any real TIC number, so that a simulated star is never taken for a real one.
 FIRST_TIC_ID = 900_000_000_000
@@ -45,22 +45,11 @@ def run_trial(seed: int, index: int, *, host: LightCurve | None, sector: int, ke
         )
     else:
         curve = synthetic_curve(random, tic_id, sector)
-    noise = point_noise(curve.flux)
-    kind = random.choice(list(KIND_SHARES), p=list(KIND_SHARES.values()))
+    kind, target = random.choice(list(KIND_SHARES), p=list(KIND_SHARES.values())), Target.of(curve)
     # Variable stars are a small share of planet hosts, and most of the stars on which a search fires for no reason.
     if random.random() < (0.6 if kind == "none" else 0.25):
-        curve = add_variability(random, curve, noise)
-    observed_days = len(curve.flux) * curve.cadence_days
-    target = populations.Target(
-        curve.star, curve.time_btjd[0], observed_days, 1.2 * noise * math.sqrt(curve.cadence_days)
-    )
-    systems = []
-    if kind == "planet":
-        systems = populations.draw_planets(random, target)
-    elif kind == "binary":
-        systems = [populations.draw_binary(random, target)]
-    elif kind == "background_binary":
-        systems = [populations.draw_background_binary(random, target)]
+        curve = add_variability(random, curve, target.two_minute_noise).curve
+    systems = draw_systems(random, kind, target)
     for system in systems:
         curve = inject(curve, system)
     if host and random.random() < FULL_FRAME_SHARE:

@@ -1,7 +1,7 @@
 """Make a labelled data set: files in the mission's formats, or views straight away."""
 
 import logging
-from collections import defaultdict
+import math
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass, field, replace
@@ -19,23 +19,21 @@ from tessvet.core.tables import rows_to_table
 from tessvet.core.vocabulary import Label
 from tessvet.errors import TessvetError, UsageError
 from tessvet.labels.truth import LABEL_COLUMNS, RATIOS, TruthLabel, label_from_truth
-from tessvet.simulation.hosts import mask_known
 from tessvet.simulation.stars import MAX_SECTOR
 from tessvet.simulation.trial import MAX_SEED, MAX_STARS, Trial, run_trial
+from tessvet.simulation.varied import VariedTrial, run_varied_trial, would_be_listed
 from tessvet.spoc import tce_columns
-from tessvet.spoc.known_lists import read_known
-from tessvet.spoc.names import FileKind, SearchRun
+from tessvet.spoc.names import SearchRun
 from tessvet.spoc.truth import write_truth
-from tessvet.stages.classify.find_inputs import InputFile, read_table_file
-from tessvet.stages.classify.plan import make_plan
-from tessvet.stages.classify.read_star import read_star
-from tessvet.views.build import view_row
+from tessvet.stages.simulation_hosts import Host, find_hosts
+from tessvet.views.build import NO_DV, view_row, view_rows
 from tessvet.views.measuring.folded import fold_flux
+from tessvet.views.pairing import Paired
 from tessvet.views.recipe import VIEW_RECIPES
 from tessvet.views.row import EphemerisSource, Row
 from tessvet.views.table import views_schema
 
-STARS_PER_TASK = 25
+STARS_PER_TASK = 40
 SETTINGS_FILE = "simulation.json"
 _TABLE_NAMES = tce_columns.EPHEMERIS_NAMES | tce_columns.SEARCH_NAMES | tce_columns.FIT_NAMES | tce_columns.STAR_NAMES
 log = logging.getLogger("tessvet")
@@ -45,10 +43,12 @@ log = logging.getLogger("tessvet")
 class SimulationSettings:
     """What to simulate.
 
-    `hosts` are real light curves with the TCE tables, and `known` the lists, whose signals are masked in them.
+    `hosts` are real light curves with the TCE tables, `known` the lists and `candidates` a file, whose signals are
+    masked in them.
 
     With `views`, those kinds of views are written instead of FITS files. `weak_peaks` keeps the strongest peak of a
     star that has no TCE, and adds some ephemerides with no dip on them, to teach a model what users' searches bring.
+    `varied` stars have any cadence and up to 40 sectors, and their signals come from lists as well as from a search.
     """
 
     stars: int
@@ -58,20 +58,18 @@ class SimulationSettings:
     known: Sequence[str] = ()
     views: Sequence[str] = ()
     weak_peaks: bool = False
+    varied: bool = False
+    candidates: str | None = None
 
     def __post_init__(self) -> None:
         ranges = {"stars": (1, MAX_STARS), "seed": (0, MAX_SEED), "sector": (1, MAX_SECTOR)}
         for name, (low, high) in ranges.items():
             if not low <= getattr(self, name) <= high:
                 raise UsageError(f"{name} must be from {low} to {high:,}, not {getattr(self, name):,}")
+        if self.varied and not self.views:
+            raise UsageError("varied stars do not fit the mission's files of one sector; choose views to write")
         if unknown := set(self.views) - VIEW_RECIPES.keys():
             raise UsageError(f"there are no views called {min(unknown)!r}; choose from {', '.join(VIEW_RECIPES)}")
-
-
-@dataclass(frozen=True, slots=True)
-class Host:
-    file: InputFile
-    signals: list[Ephemeris]
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,8 +91,16 @@ class _Made:
 
 def simulate_shard(out: str, settings: SimulationSettings, shard: int = 0, shard_count: int = 1) -> int:
     """Write one shard under `out`, unless it is there already, and return its number of TCEs."""
-    hosts = find_hosts(settings.hosts, settings.known) if settings.hosts else []
-    described = asdict(settings) | {"hosts": [host.file.name for host in hosts], "known": len(settings.known)}
+    hosts = (
+        find_hosts(settings.hosts, settings.known, settings.candidates, by_star=settings.varied)
+        if settings.hosts
+        else []
+    )
+    described = asdict(settings) | {
+        "hosts": [file.name for host in hosts for file in host.files],
+        "known": len(settings.known),
+        "candidates": settings.candidates and storage.basename(settings.candidates),
+    }
     inputs = storage.fingerprint(described, [host.signals for host in hosts], shard_count, __version__)
     _claim(out, inputs, described | {"hosts": len(hosts), "shards": shard_count})
     folder = out if shard_count == 1 else storage.join(out, f"shard-{shard:03d}")
@@ -130,25 +136,6 @@ def simulate_shard(out: str, settings: SimulationSettings, shard: int = 0, shard
     return made.tce_count
 
 
-def find_hosts(paths: Sequence[str], known: Sequence[str]) -> list[Host]:
-    """Find each light curve under `paths`, with its star's signals from the tables there and from the known lists."""
-    plan = make_plan(paths, features=False)
-    files = plan.of_kind(FileKind.LIGHT_CURVE, FileKind.CSV_LIGHT_CURVE)
-    if not files:
-        raise TessvetError(f"no light curve was found in {', '.join(paths)}")
-    lists = [read_known(*read_table_file(uri)) for uri in known]
-    tces = defaultdict(list)
-    for row in map(Row.of, plan.tces.select(["tic_id", "first_sector", *tce_columns.EPHEMERIS_NAMES]).to_pylist()):
-        tces[row.tic_id].append(row)
-    hosts = []
-    for file in sorted(files, key=lambda file: file.name):
-        objects = [entry for source in lists for entry in source.by_star.get(file.tic_id or 0, ())]
-        signals = [eclipse for entry in objects for eclipse in entry.eclipses if eclipse.period_days > 0]
-        own_sector = [row for row in tces[file.tic_id] if f"s{row.first_sector:04d}" in file.name]
-        hosts.append(Host(file, signals + [signal for row in own_sector if (signal := row.ephemeris)]))
-    return hosts
-
-
 def _claim(out: str, inputs: str, described: dict[str, object]) -> None:
     """Refuse a folder that holds anything else: two simulations, or one and flight data, would be read as one."""
     uri = storage.join(out, SETTINGS_FILE)
@@ -165,25 +152,43 @@ def _schema(name: str) -> pa.Schema:
 
 
 def _simulate_stars(folder: str, settings: SimulationSettings, host: Host | None, indexes: Sequence[int]) -> _Made:
-    made, curve = _Made(), None
-    if host:
-        curves = read_star([host.file]).curves
-        curve = mask_known(curves[0], host.signals) if curves and curves[0].depth_is_known else None
-        if curve is None:
-            return made
+    made, curves, masked = _Made(), host.masked_curves() if host else [], host.signals if host else []
+    if host and not curves:
+        return made
     views: dict[str, list[dict[str, object]]] = {name: [] for name in settings.views}
     for index in indexes:
-        trial = run_trial(settings.seed, index, host=curve, sector=settings.sector, keep_weak_peak=settings.weak_peaks)
+        trial: Trial | VariedTrial
+        if settings.varied:
+            trial = run_varied_trial(settings.seed, index, host=curves)
+            found = [Found(row, label) for row, label in trial.signals]
+        else:
+            curve = curves[index % len(curves)] if curves else None
+            trial = run_trial(
+                settings.seed, index, host=curve, sector=settings.sector, keep_weak_peak=settings.weak_peaks
+            )
+            found = found_rows(trial, masked)
         made.tic_ids.append(trial.curve.tic_id)
         made.bodies += [(trial.curve.tic_id, body) for body in trial.bodies]
-        found = found_rows(trial, host.signals if host else [])
-        made.tce_count += len(found)
+        kept = []
         for name, rows in views.items():
-            rows += [view_row(f.row, trial.curve, VIEW_RECIPES[name]).columns() | asdict(f.label) for f in found]
+            measured = view_rows([Paired(f.row, trial.curve, NO_DV) for f in found], VIEW_RECIPES[name])
+            kept = [
+                row.columns() | asdict(f.label)
+                for f, row in zip(found, measured, strict=True)
+                if not (_is_hosts_own(f, masked) or (settings.varied and not would_be_listed(f.row, row, f.label)))
+            ]
+            rows += kept
+        made.tce_count += len(kept if views else found)
         if not views:
             made.rows += write_star(folder, trial.curve, [peak.row for peak in found])
     made.views = {name: rows_to_table(rows, _schema(name)) for name, rows in views.items()}
     return made
+
+
+def _is_hosts_own(found: Found, masked: Sequence[Ephemeris]) -> bool:
+    """What shows through the mask of a host's own planet is neither noise nor an injection."""
+    period_days = found.row.period_days or math.nan
+    return found.label.label == Label.NOISE and any(period_ratio(period_days, s.period_days, RATIOS) for s in masked)
 
 
 def found_rows(trial: Trial, masked: Sequence[Ephemeris] = ()) -> list[Found]:
@@ -193,13 +198,9 @@ def found_rows(trial: Trial, masked: Sequence[Ephemeris] = ()) -> list[Found]:
     run = SearchRun(curve.sectors[0], curve.sectors[0])
     for peak in trial.peaks:
         label = label_from_truth(peak.ephemeris, trial.bodies, curve.time_btjd[0], curve.time_btjd[-1])
-        # What shows through the mask of a host's own planet is neither noise nor an injection.
-        if label.label == Label.NOISE and any(
-            period_ratio(peak.ephemeris.period_days, s.period_days, RATIOS) for s in masked
-        ):
-            continue
         row = Row.of_tce(curve.tic_id, len(found) + 1, run, peak.ephemeris, EphemerisSource.TABLE)
-        found.append(Found(replace(row, mes=peak.mes), label))
+        if not _is_hosts_own(candidate := Found(replace(row, mes=peak.mes), label), masked):
+            found.append(candidate)
     return found
 
 

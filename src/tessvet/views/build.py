@@ -11,13 +11,16 @@ from tessvet.core.ephemeris import Ephemeris
 from tessvet.core.vocabulary import Status
 from tessvet.spoc.dv import DvTce
 from tessvet.views import compact, paper
-from tessvet.views.measuring.folded import MIN_NOISE, fold_centroids, fold_on, remove_outliers
+from tessvet.views.compact_scalars import compact_scalars
+from tessvet.views.measuring.detrend import MIN_NOISE
+from tessvet.views.measuring.folded import MIN_FIT_SIGMA, fold_centroids, fold_on, remove_outliers
 from tessvet.views.measuring.measured import Measured
 from tessvet.views.pairing import Paired
 from tessvet.views.parameters import DvResults, as_reported, with_diagnostics, with_fit
 from tessvet.views.plots import plot_columns
 from tessvet.views.recipe import VIEW_RECIPES, ViewRecipe
 from tessvet.views.row import Row, Series, first_known
+from tessvet.views.signals import StarSignals, prediction_of
 
 MAX_EMPTY_LOCAL_SHARE = 0.25
 NO_LIGHT_CURVE_REASON = "no light curve of this star and sector was given"
@@ -25,57 +28,66 @@ NO_DV = DvResults()
 
 
 def view_rows(signals: Sequence[Paired], recipe: ViewRecipe, *, plots: bool = False) -> list[Row]:
-    """Complete the rows of one star's signals, in their order."""
-    return [view_row(signal.planned, signal.curve, recipe, dv=signal.dv, plots=plots) for signal in signals]
+    """Complete the rows of one star's signals, in their order, with parameters and views or why there are none."""
+    star = StarSignals([signal.planned for signal in signals])
+    return [_view_row(signal, star, recipe, plots) for signal in signals]
 
 
 def view_row(
     planned: Row, curve: LightCurve | None, recipe: ViewRecipe, *, dv: DvResults = NO_DV, plots: bool = False
 ) -> Row:
-    """Complete a planned row with parameters and views, or with the reason why there are none."""
-    row, given = as_reported(planned, curve, dv), planned.ephemeris
-    if given is None or row.ephemeris is None:
+    """`view_rows` for a signal that is alone on its star."""
+    return view_rows([Paired(planned, curve, dv)], recipe, plots=plots)[0]
+
+
+def _view_row(signal: Paired, star: StarSignals, recipe: ViewRecipe, plots: bool) -> Row:
+    row = as_reported(signal.planned, signal.curve, signal.dv)
+    if prediction_of(signal.planned) is None or prediction_of(row) is None:
         return replace(row, status=Status.NO_DATA, reason="its period, epoch or duration is missing or impossible")
-    if curve:
-        row = first_known(_provenance(curve), row)
-    if recipe.kind == "paper":
-        return _with_paper_views(row, curve, given, dv.series, recipe, plots)
-    return _with_compact_views(row, curve, given, recipe, plots)
+    if signal.curve:
+        row = first_known(_provenance(signal.curve), row)
+    with_views = _with_paper_views if recipe.kind == "paper" else _with_compact_views
+    return with_views(row, signal, star, recipe, plots)
 
 
-def _with_compact_views(row: Row, curve: LightCurve | None, given: Ephemeris, recipe: ViewRecipe, plots: bool) -> Row:
-    """The default model's views, always from PDC flux with our own detrending and fit."""
-    measured = curve and Measured.of(curve, given, depth_ppm=row.depth_ppm, centroid_ephemeris=None)
-    if not measured:
+def _with_compact_views(row: Row, signal: Paired, star: StarSignals, recipe: ViewRecipe, plots: bool) -> Row:
+    """The default model's views, always from the light curve's flux with our own detrending and fit."""
+    curve = signal.curve
+    if not (curve and (measured := star.measure(signal.planned, curve, depth_ppm=row.depth_ppm))):
         return _without_views(row, curve)
-    row = with_diagnostics(with_fit(row, measured), measured)
     binned = compact.binned_series(measured, recipe)
+    if _is_missing(measured):
+        return _without_transit(row, measured, binned if plots else None)
+    row = with_diagnostics(with_fit(row, measured), measured)
     views = compact.compact_views(binned, measured.folded)
-    scalars = compact.compact_scalars(measured, views["global_trend"], row.star)
-    row.series = {**views, **_vector(scalars, recipe), **(plot_columns(measured, binned) if plots else {})}
-    return _with_status(row, "PDC", (binned["global_flux"], binned["local_flux"]))
+    scalars = compact_scalars(measured, views["global_trend"], row.star)
+    row.series = {**views, **_vector(scalars, recipe), **(plot_columns(measured, binned, row) if plots else {})}
+    unseen_share = compact.unseen_local_share(measured.folded, recipe)
+    return _with_status(row, curve.flux_source, paper.empty_share(binned["global_flux"]), unseen_share)
 
 
-def _with_paper_views(
-    row: Row, curve: LightCurve | None, given: Ephemeris, dv: DvTce | None, recipe: ViewRecipe, plots: bool
-) -> Row:
+def _with_paper_views(row: Row, signal: Paired, star: StarSignals, recipe: ViewRecipe, plots: bool) -> Row:
     """The paper's views (section 2.2), from DV's series and fit where there are any, and else from ours."""
-    reported = row.ephemeris or given
-    dv_flux = _dv_flux_views(dv, reported, recipe) if dv else None
+    curve, dv, reported = signal.curve, signal.dv.series, row.ephemeris
+    dv_flux = _dv_flux_views(dv, reported, recipe) if dv and reported else None
     has_dv_depth = bool(dv_flux and dv and dv.converged and "depth_ppm" in dv.values)
     measured = None
     if curve and (plots or not has_dv_depth):
-        measured = Measured.of(curve, given, depth_ppm=row.depth_ppm, centroid_ephemeris=reported if dv_flux else None)
+        folded_on = reported if dv_flux else None
+        measured = star.measure(signal.planned, curve, depth_ppm=row.depth_ppm, centroid_ephemeris=folded_on)
+    binned = compact.binned_series(measured, VIEW_RECIPES["default"]) if measured and plots else None
+    if measured and _is_missing(measured):
+        return _without_transit(row, measured, binned)
     if measured:
         row = with_fit(row, measured)
-        if plots:
+        if binned:
             row = with_diagnostics(row, measured)
-            row.series = plot_columns(measured, compact.binned_series(measured, VIEW_RECIPES["default"]))
+            row.series = plot_columns(measured, binned, row)
 
-    if dv_flux:
+    if dv_flux and reported:
         (source, flux), ephemeris = dv_flux, reported
     elif measured:
-        source, ephemeris = "PDC", measured.folded.fit.ephemeris
+        source, ephemeris = measured.curve.flux_source, measured.folded.fit.ephemeris
         flux = paper.bin_pair(measured.folded.phase_days, measured.folded.flux, ephemeris, recipe)
     else:
         return _without_views(row, curve)
@@ -89,7 +101,7 @@ def _with_paper_views(
         centroids = fold_centroids(curve.centroids, ephemeris) if curve and curve.centroids else None
     row.series |= paper.paper_views(flux, depth, centroids, ephemeris, recipe)
     row.series |= _vector(paper.paper_scalars(row), recipe)
-    return _with_status(row, source, flux)
+    return _with_status(row, source, *map(paper.empty_share, flux))
 
 
 def _vector(scalars: dict[str, float], recipe: ViewRecipe) -> Series:
@@ -130,8 +142,24 @@ def _without_views(row: Row, curve: LightCurve | None) -> Row:
     return replace(row, status=Status.NO_DATA, reason="no good cadence of the light curve lies in a transit")
 
 
-def _with_status(row: Row, flux_source: str, flux: paper.ViewPair) -> Row:
-    empty_global, empty_local = map(paper.empty_share, flux)
+def _is_missing(measured: Measured) -> bool:
+    """Whether an ephemeris from elsewhere shows no transit. That may be its fault, so it says nothing of the star."""
+    return measured.prediction.may_be_stale and not measured.folded.is_significant
+
+
+def _without_transit(row: Row, measured: Measured, binned: dict[str, FloatArray] | None) -> Row:
+    """The row as it was given, with no views to score. With `binned` it has its plots."""
+    fit, prediction = measured.folded.fit, measured.prediction
+    nearest = prediction.ephemeris.transit_number(measured.transits.mid_times_btjd)
+    reason = f"no transit at this ephemeris, nor a clear one within {24 * prediction.window_days(nearest).max():.1f} h"
+    if measured.depth_scale > 0 and measured.curve.depth_is_known:
+        reason += f"; one deeper than {1e6 * MIN_FIT_SIGMA * fit.depth_err:,.0f} ppm would have shown"
+    row = replace(with_fit(row, measured), status=Status.NO_TRANSIT, reason=reason)
+    row.flux_source, row.series = measured.curve.flux_source, plot_columns(measured, binned, row) if binned else {}
+    return row
+
+
+def _with_status(row: Row, flux_source: str, empty_global: float, empty_local: float) -> Row:
     row = replace(row, flux_source=flux_source, empty_global_fraction=empty_global, empty_local_fraction=empty_local)
     if empty_local > MAX_EMPTY_LOCAL_SHARE:
         return replace(row, status=Status.GAPS, reason=f"{empty_local:.0%} of the local view has no data")

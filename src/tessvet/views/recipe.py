@@ -22,19 +22,31 @@ PAPER_SCALARS = (
 # By feature group, which is how a score's reasons name them. A new scalar may go anywhere.
 COMPACT_SCALAR_GROUPS = {
     "period": ("log_period", "log_duration", "log_duty_cycle"),
-    "depth": ("log_depth",),
-    "signal strength": ("mes", "mes_over_folded_noise", "log_red_noise", "log_cutoff", "brightening_mes"),
-    "transit shape": ("sharpness", "log_sharpness_err", "log_density", "log_cadences_in_transit"),
+    "depth": ("log_depth", "log_radius_ratio"),
+    "signal strength": (
+        *("mes", "mes_over_folded_noise", "log_red_noise", "log_cutoff", "brightening_mes", "mes_over_rivals"),
+        *("best_over_rival_event", "log_noise_beside", "log_observed_durations", "from_other_data", "siblings"),
+    ),
+    "transit shape": (
+        *("sharpness", "log_sharpness_err", "log_density", "log_cadences_in_transit", "impact", "grazing_probability"),
+        *("log_radius_ratio_spread", "asymmetry_sigma", "step_share", "shoulder_share", "log_scatter_in_transit"),
+    ),
     "consistency of the transits": (
         *("log_transit_count", "ses_over_mes", "mes_without_best", "log_depth_chi_square", "depth_scatter"),
-        *("median_over_mean_depth", "coverage", "share_near_gaps"),
+        *("median_over_mean_depth", "coverage", "share_near_gaps", "timing_variation_share"),
     ),
-    "odd/even depths": ("odd_even_sigma", "odd_even_share"),
+    "odd/even depths": ("odd_even_sigma", "odd_even_share", "odd_even_timing_sigma", "odd_even_timing_share"),
     "secondary eclipse": (
         *("secondary_mes", "secondary_over_folded_noise", "secondary_share", "secondary_from_opposite"),
-        *("opposite_mes", "opposite_share", "opposite_albedo"),
+        *("secondary_without_best", "opposite_mes", "opposite_share", "opposite_albedo"),
     ),
-    "variation along the orbit": ("reflection_share", "ellipsoidal_share", "ellipsoidal_ppm", "log_trend_over_depth"),
+    "variation along the orbit": (
+        "reflection_share",
+        "ellipsoidal_share",
+        "ellipsoidal_ppm",
+        "log_trend_over_depth",
+        "log_trend_beside_over_depth",
+    ),
     "centroid shift": ("centroid_sigma", "log_offset", "log_offset_err", "offset_at_least"),
     "planet radius and host star": ("log_planet_radius", "log_star_radius", "log_teff", "log_duration_over_expected"),
 }

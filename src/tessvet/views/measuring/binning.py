@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from tessvet.core.arrays import FloatArray
+from tessvet.core.arrays import BoolArray, FloatArray
 from tessvet.core.kernel import kernel
 
 OUTLIER_SIGMA = 3.5
@@ -80,6 +80,22 @@ def median_bins(phase_days: FloatArray, values: FloatArray, half_width_days: flo
     return medians
 
 
+def weighted_median_bins(
+    phase_days: FloatArray, values: FloatArray, weights: FloatArray, half_width_days: float, bin_count: int
+) -> FloatArray:
+    """`median_bins` for cadences of unequal worth: the medians of those of like weight are averaged by their weight."""
+    if not len(weights) or weights.max() < 2 * weights.min():
+        return median_bins(phase_days, values, half_width_days, bin_count)
+    grades = np.log2(weights.max() / weights).astype(np.int64)
+    sums, totals = np.zeros((2, bin_count))
+    for grade in np.flatnonzero(np.bincount(grades)):
+        own = (grades == grade) & (values == values)
+        total = moment_bins(phase_days[own], weights[own], half_width_days, bin_count)[1]
+        sums += total * np.nan_to_num(median_bins(phase_days[own], values[own], half_width_days, bin_count))
+        totals += total
+    return sums / np.where(totals > 0, totals, np.nan)
+
+
 @kernel
 def moment_bins(phase_days: FloatArray, values: FloatArray, half_width_days: float, bin_count: int) -> FloatArray:
     """Count, sum and sum of squares in the bins of `median_bins`, with shape (3, bins)."""
@@ -103,7 +119,7 @@ def moment_bins(phase_days: FloatArray, values: FloatArray, half_width_days: flo
 def point_noise(values: FloatArray) -> float:
     """White noise per cadence, from the differences of about 1,000 pairs of neighbours."""
     stride = len(values) // 1000 + 1
-    steps = np.empty((len(values) - 1 + stride - 1) // stride)
+    steps = np.empty(max(len(values) - 1 + stride - 1, 0) // stride)
     for index in range(len(steps)):
         steps[index] = abs(values[index * stride + 1] - values[index * stride])
     return 1.4826 * median_in_place(steps) / math.sqrt(2)
@@ -129,12 +145,10 @@ def outlier_sigmas(values: FloatArray) -> FloatArray:
 
 
 @kernel
-def without_outliers(
-    values: FloatArray, sigmas: FloatArray, phase_days: FloatArray, protected_half_width_days: float
-) -> FloatArray:
-    """A copy with NaN for outliers. Low points in transit stay: at a long cadence they may be the whole transit."""
+def without_outliers(values: FloatArray, sigmas: FloatArray, in_dip: BoolArray) -> FloatArray:
+    """A copy with NaN for outliers. Low points in a dip stay: at a long cadence they may be the whole transit."""
     cleaned = np.empty(len(values))
     for index in range(len(values)):
-        too_low = (sigmas[index] < -OUTLIER_SIGMA) & (abs(phase_days[index]) > protected_half_width_days)
+        too_low = (sigmas[index] < -OUTLIER_SIGMA) & (not in_dip[index])
         cleaned[index] = math.nan if too_low | (sigmas[index] > OUTLIER_SIGMA) else values[index]
     return cleaned

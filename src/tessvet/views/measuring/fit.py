@@ -1,7 +1,8 @@
 """Refine an ephemeris on detrended flux, and fit the transit's shape.
 
-The model is a trapezoid whose floor is curved as limb darkening curves it. Loose priors tie the fit to the given
-ephemeris, so a strong signal sets its own parameters and a weak one cannot wander off to a patch of noise.
+The model is a trapezoid whose floor is curved as limb darkening curves it, averaged over each exposure.
+Loose priors tie the fit to the given ephemeris, so a strong signal sets its own parameters and a weak one cannot wander
+off to a patch of noise.
 """
 
 import math
@@ -9,15 +10,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tessvet.core.arrays import FloatArray
+from tessvet.core.arrays import FloatArray, IntArray
 from tessvet.core.constants import TABLE_ROUNDING_DAYS
 from tessvet.core.ephemeris import Ephemeris
 from tessvet.core.kernel import kernel
 
 FLOOR_CURVATURE = 0.3
-# Limb darkening makes the middle of a transit this much deeper than the ratio of areas.
-CENTRAL_DEPTH_OVER_AREA = 1.12
 WINDOW_DURATIONS = 1.6
+# The prior's width, as a share of the guessed duration.
+DURATION_SLACK = 0.3
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,35 +34,48 @@ class TransitFit:
     depth_err: float
     sharpness_err: float
 
-    def shape(self, phase_days: FloatArray) -> FloatArray:
-        """1 at mid-transit and 0 outside it."""
-        along = np.minimum(np.abs(phase_days) * (2 / self.ephemeris.duration_days), 1)
-        shape: FloatArray = np.minimum((1 - along) / self.sharpness, 1) * (1 - FLOOR_CURVATURE * along**2)
-        return shape
+    @property
+    def sigma(self) -> float:
+        return self.depth / self.depth_err
+
+    def shape(self, phase_days: FloatArray, exposures_days: FloatArray | float = 0.0) -> FloatArray:
+        """1 at mid-transit and 0 outside it, averaged over each exposure."""
+        per_day = 2 / self.ephemeris.duration_days
+        return _shapes(phase_days * per_day, exposures_days * per_day / 2 + np.zeros(len(phase_days)), self.sharpness)
 
 
-def fit_transit(
-    time_btjd: FloatArray, flux: FloatArray, phase_days: FloatArray, guess: Ephemeris, *, noise_per_cadence: float
-) -> TransitFit | None:
-    """None if no cadence lies in the guessed transit. `noise_per_cadence` includes red noise at this duration."""
+@dataclass(frozen=True, slots=True)
+class Cadences:
+    """Detrended flux round a signal's transits. `weights` are one over the variances, with red noise included."""
+
+    numbers: IntArray
+    phase_days: FloatArray
+    flux: FloatArray
+    weights: FloatArray
+    exposures_days: FloatArray
+
+
+def fit_transit(near: Cadences, guess: Ephemeris) -> TransitFit | None:
+    """Fit the cadences near a guess. None if none of them lies in the guessed transit."""
     duration_days = guess.duration_days
     slack_days = max(0.25 * duration_days, TABLE_ROUNDING_DAYS)
-    window_days = WINDOW_DURATIONS * duration_days + TABLE_ROUNDING_DAYS
-    near = np.flatnonzero(np.abs(phase_days) < window_days)
-    near = near[~np.isnan(flux[near])]
-    offsets_days = phase_days[near]
-    numbers = np.rint((time_btjd[near] - offsets_days - guess.epoch_btjd) / guess.period_days)
-    seen = numbers[np.abs(offsets_days) <= duration_days / 2 + TABLE_ROUNDING_DAYS]
-    if not seen.size:
+    reach_days = np.maximum(duration_days, near.exposures_days) / 2 + TABLE_ROUNDING_DAYS
+    inside = np.abs(near.phase_days) <= reach_days
+    if not (seen := near.numbers[inside]).size:
         return None
     # At the central transit the errors of epoch and period are nearly independent.
-    centre = round(float(seen.mean()))
+    centre = round(float(np.average(seen, weights=near.weights[inside])))
     reach = float(max(seen[-1] - centre, centre - seen[0], 1))
-    lever = (numbers - centre) / reach
-    longest = min(2.5, 0.9 * guess.period_days / duration_days)
-    best, normal = _fit(
-        offsets_days / duration_days, lever, flux[near] / noise_per_cadence, slack_days / duration_days, longest
+    noise = 1 / math.sqrt(near.weights.max())
+    columns = (
+        near.phase_days / duration_days,
+        (near.numbers - centre) / reach,
+        near.flux / noise,
+        near.weights * noise**2,
+        near.exposures_days / duration_days,
     )
+    longest = min(2.5, 0.9 * guess.period_days / duration_days)
+    best, normal = _fit(np.stack(columns, axis=1), slack_days / duration_days, longest)
     shift, drift, width, depth, sharpness = best.tolist()
     # One cadence at a huge signal-to-noise ratio swamps the priors, and leaves the matrix singular without the ridge.
     errors = np.sqrt(np.abs(np.linalg.inv(normal * (1 + 1e-13 * np.eye(5))).diagonal())).tolist()
@@ -74,30 +88,67 @@ def fit_transit(
     period_err_days = math.nan if one_transit else errors[1] * duration_days / reach
     return TransitFit(
         ephemeris,
-        depth * noise_per_cadence,
+        depth * noise,
         sharpness,
         period_err_days,
         errors[0] * duration_days,
         errors[2] * duration_days,
-        errors[3] * noise_per_cadence,
+        errors[3] * noise,
         errors[4],
     )
 
 
 @kernel
-def _best_box(offsets: FloatArray, lever: FloatArray, flux: FloatArray, slack: float) -> FloatArray:
-    """A start for the fit, from a grid of boxes. Times are in durations and flux in sigma."""
+def _profile(signed: float, sharpness: float) -> tuple[float, float, float]:
+    """The shape, its integral from mid-transit, and that integral's slope by sharpness. Times are in half durations."""
+    along, knee, sign = min(abs(signed), 1.0), 1 - sharpness, math.copysign(1.0, signed)
+    floor = 1 - FLOOR_CURVATURE * along * along
+    if along <= knee:
+        return floor, sign * (along - FLOOR_CURVATURE * along**3 / 3), 0.0
+    wall = (along - knee) - (along**2 - knee**2) / 2
+    wall = (wall - FLOOR_CURVATURE * ((along**3 - knee**3) / 3 - (along**4 - knee**4) / 4)) / sharpness
+    area = knee - FLOOR_CURVATURE * knee**3 / 3 + wall
+    return floor * (1 - along) / sharpness, sign * area, -sign * wall / sharpness
+
+
+@kernel
+def exposed_shape(signed: float, half_exposure: float, sharpness: float) -> tuple[float, float, float, float]:
+    """The shape's mean over an exposure, and its slopes by time, by the log of the duration and by sharpness.
+
+    Times are in half durations.
+    """
+    half = max(half_exposure, 1e-4)
+    if abs(signed) >= 1 + half:
+        return 0.0, 0.0, 0.0, 0.0
+    early, late = _profile(signed - half, sharpness), _profile(signed + half, sharpness)
+    per_time = 0.5 / half
+    mean = (late[1] - early[1]) * per_time
+    by_duration = mean - ((signed + half) * late[0] - (signed - half) * early[0]) * per_time
+    return mean, (late[0] - early[0]) * per_time, by_duration, (late[2] - early[2]) * per_time
+
+
+@kernel
+def _shapes(signed: FloatArray, half_exposures: FloatArray, sharpness: float) -> FloatArray:
+    shapes = np.empty(len(signed))
+    for index in range(len(signed)):
+        shapes[index] = exposed_shape(signed[index], half_exposures[index], sharpness)[0]
+    return shapes
+
+
+@kernel
+def _best_box(data: FloatArray, slack: float) -> FloatArray:
+    """A start for the fit, from a grid of boxes."""
     best, best_gain = np.zeros(5), -math.inf
     best[2], best[4] = 1.0, 0.3
     bins, per_duration = 48, 10
     for step in range(-3, 4):
         drift = step * slack * 0.6
         sums, counts = np.zeros(bins + 1), np.zeros(bins + 1)
-        for index in range(len(flux)):
-            position = (offsets[index] - drift * lever[index]) * per_duration + bins / 2
+        for index in range(len(data)):
+            position = (data[index, 0] - drift * data[index, 1]) * per_duration + bins / 2
             if 0 <= position < bins:
-                sums[np.uint32(position) + 1] -= flux[index]
-                counts[np.uint32(position) + 1] += 1
+                sums[np.uint32(position) + 1] -= data[index, 2] * data[index, 3]
+                counts[np.uint32(position) + 1] += data[index, 3]
         for index in range(bins):
             sums[index + 1] += sums[index]
             counts[index + 1] += counts[index]
@@ -105,43 +156,32 @@ def _best_box(offsets: FloatArray, lever: FloatArray, flux: FloatArray, slack: f
             for middle in range(bins // 2 - 8, bins // 2 + 9):
                 total, count = sums[middle + half] - sums[middle - half], counts[middle + half] - counts[middle - half]
                 shift, width = (middle - bins / 2) / per_duration, 2.3 * half / per_duration
-                prior = (shift / slack) ** 2 + (drift / slack) ** 2 + ((width - 1) / 0.25) ** 2
+                prior = (shift / slack) ** 2 + (drift / slack) ** 2 + ((width - 1) / DURATION_SLACK) ** 2
                 gain = max(total, 0.0) ** 2 / count - prior
-                if count > 0 and gain > best_gain:
+                if count > 1e-9 and gain > best_gain:
                     best_gain = gain
                     best[0], best[1], best[2], best[3] = shift, drift, width, total / count
     return best
 
 
 @kernel
-def _normal_equations(
-    offsets: FloatArray, lever: FloatArray, flux: FloatArray, slack: float, at: FloatArray
-) -> tuple[float, FloatArray]:
+def _normal_equations(data: FloatArray, slack: float, at: FloatArray) -> tuple[float, FloatArray]:
     """Chi-square less that of no transit, and the normal equations with their right side as a sixth column."""
     shift, drift, width, depth, sharpness = at[0], at[1], at[2], at[3], at[4]
     equations, cost = np.zeros((5, 6)), 0.0
-    for index in range(len(flux)):
-        signed = (offsets[index] - shift - drift * lever[index]) * (2 / width)
-        along = abs(signed)
-        if along >= 1:
+    for index in range(len(data)):
+        lever, flux, weight = data[index, 1], data[index, 2], data[index, 3]
+        signed = (data[index, 0] - shift - drift * lever) * (2 / width)
+        shape, by_time, by_duration, by_sharpness = exposed_shape(signed, data[index, 4] / width, sharpness)
+        if shape <= 0:
             continue
-        floor, ramp = 1 - FLOOR_CURVATURE * along * along, min((1 - along) / sharpness, 1.0)
-        wall = 1 / sharpness if ramp < 1 else 0.0
-        rise = depth * (wall * floor + 2 * FLOOR_CURVATURE * along * ramp) / width
-        by_shift, residual = -2 * math.copysign(1.0, signed) * rise, flux[index] + depth * ramp * floor
-        slopes = (
-            by_shift,
-            by_shift * lever[index],
-            -rise * along,
-            -ramp * floor,
-            depth * floor * ramp * wall,
-            residual,
-        )
-        cost += residual**2 - flux[index] ** 2
+        by_shift, residual = 2 * depth * by_time / width, flux + depth * shape
+        slopes = (by_shift, by_shift * lever, -depth * by_duration / width, -shape, -depth * by_sharpness, residual)
+        cost += weight * (residual**2 - flux**2)
         for row in range(5):
             for column in range(row, 6):
-                equations[row, column] += slopes[row] * slopes[column]
-    means, sigmas = (0.0, 0.0, 1.0, 0.0, 0.3), (slack, slack, 0.25, 1e6, 0.35)
+                equations[row, column] += weight * slopes[row] * slopes[column]
+    means, sigmas = (0.0, 0.0, 1.0, 0.0, 0.3), (slack, slack, DURATION_SLACK, 1e6, 0.35)
     for row in range(5):
         for column in range(row):
             equations[row, column] = equations[column, row]
@@ -152,14 +192,15 @@ def _normal_equations(
 
 
 @kernel
-def _fit(
-    offsets: FloatArray, lever: FloatArray, flux: FloatArray, slack: float, longest: float
-) -> tuple[FloatArray, FloatArray]:
-    """Levenberg-Marquardt on shift, drift, width, depth and sharpness. Returns them and their normal matrix."""
+def _fit(data: FloatArray, slack: float, longest: float) -> tuple[FloatArray, FloatArray]:
+    """Levenberg-Marquardt on shift, drift, width, depth and sharpness. Returns them and their normal matrix.
+
+    A row of `data` is a cadence's phase, its lever on the drift, its flux, weight and exposure. Times are in durations.
+    """
     lows, highs = (-4 * slack, -4 * slack, 0.25, -math.inf, 0.04), (4 * slack, 4 * slack, longest, math.inf, 1.0)
-    best = _best_box(offsets, lever, flux, slack)
+    best = _best_box(data, slack)
     best[2] = min(best[2], longest)
-    cost, equations = _normal_equations(offsets, lever, flux, slack, best)
+    cost, equations = _normal_equations(data, slack, best)
     damping = 0.01
     for _ in range(25):
         system = equations.copy()
@@ -174,7 +215,7 @@ def _fit(
         trial = best.copy()
         for row in range(5):
             trial[row] = min(max(best[row] + system[row, 5] / system[row, row], lows[row]), highs[row])
-        trial_cost, trial_equations = _normal_equations(offsets, lever, flux, slack, trial)
+        trial_cost, trial_equations = _normal_equations(data, slack, trial)
         gain = cost - trial_cost
         if gain > 0:
             best, cost, equations, damping = trial, trial_cost, trial_equations, damping / 5

@@ -1,122 +1,150 @@
-"""Measure one signal on its light curve, and give the results as columns."""
+"""Measure one signal on its light curve."""
 
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
-from tessvet.core import physics
-from tessvet.core.constants import EARTH_RADII_PER_SOLAR, PIXEL_ARCSEC, SOLAR_RADII_PER_AU, SOLAR_TEFF_K
-from tessvet.core.curves import LightCurve, Star
+import numpy as np
+
+from tessvet.core.arrays import FloatArray
+from tessvet.core.curves import LightCurve
 from tessvet.core.ephemeris import Ephemeris
 from tessvet.views.measuring import measure
-from tessvet.views.measuring.folded import FoldedCentroids, FoldedFlux, fold_centroids, fold_flux
-from tessvet.views.row import Row
+from tessvet.views.measuring.folded import FoldedCentroids, FoldedFlux, fold_centroids, fold_photometry
+from tessvet.views.measuring.geometry import Geometry, fit_geometry
+from tessvet.views.measuring.locate import Prediction, locate
+from tessvet.views.measuring.photometry import Photometry
+from tessvet.views.measuring.siblings import Isolated
+from tessvet.views.measuring.timing import Timing, time_transits
 
-# Below this the fit follows the noise, and the given ephemeris is the better one.
-MIN_FIT_SIGMA = 4
-# Neighbours pull the centre of light off the target, so even a transit on the target shifts it by about this much.
-CROWDING_OFFSET_PIX = 0.25
-# A momentum dump disturbs the pointing for about this long.
-DUMP_REACH_DAYS = 0.02
+# A dip of this sigma away from phase 0.5 gets the mask that keeps the trend from eating a secondary eclipse.
+MASKED_SECONDARY_SIGMA = 6.0
+MAX_TIMING_ROUNDS = 3
+
+
+@dataclass(frozen=True, slots=True)
+class _Fold:
+    photometry: Photometry
+    folded: FoldedFlux
+    transits: measure.Transits
+    timing: Timing
+    secondary_phase: float = 0.5
 
 
 @dataclass(frozen=True)
 class Measured:
-    """A signal's fit and its single transits. The other measurements are made when first asked for.
+    """A signal's fit, its single transits and their times. The other measurements are made when first asked for.
 
-    `depth_scale` turns the curve's flux into true relative flux; it is NaN if nothing tells the depth.
+    `depth_scale` turns the curve's flux into true relative flux; it is NaN if nothing tells the depth. `trials` is the
+    number of ephemerides that were tried to find the transit, and `siblings` are the signals that were taken out.
     """
 
     curve: LightCurve
+    prediction: Prediction
+    photometry: Photometry
     folded: FoldedFlux
     transits: measure.Transits
+    timing: Timing
+    secondary: measure.Secondary
+    siblings: tuple[Ephemeris, ...]
+    trials: float
     depth_scale: float
     centroid_ephemeris: Ephemeris
 
     @classmethod
     def of(
-        cls, curve: LightCurve, given: Ephemeris, *, depth_ppm: float | None, centroid_ephemeris: Ephemeris | None
+        cls,
+        curve: LightCurve,
+        isolated: Isolated,
+        prediction: Prediction,
+        *,
+        depth_ppm: float | None,
+        centroid_ephemeris: Ephemeris | None = None,
     ) -> Self | None:
-        """Detrend and fit; None if no good cadence lies in a transit.
+        """Find, detrend and fit; None if no good cadence lies in a transit.
 
         `depth_ppm` scales a curve that has no zero point. Centroids are folded on the fit, or on `centroid_ephemeris`.
         """
-        if (folded := fold_flux(curve, given)) is None or (transits := measure.single_transits(folded)) is None:
+        located = locate(isolated.photometry, prediction)
+        if (folded := located.folded) is None or (transits := measure.single_transits(folded)) is None:
             return None
+        fold = _on_its_own_times(_Fold(isolated.photometry, folded, transits, time_transits(folded, transits)))
+        secondary, ephemeris = measure.strongest_secondary(fold.folded), fold.folded.fit.ephemeris
+        is_eccentric = abs(secondary.phase - 0.5) * ephemeris.period_days > ephemeris.duration_days / 4
+        if secondary.mes > MASKED_SECONDARY_SIGMA and is_eccentric:
+            fold = _refolded(replace(fold, secondary_phase=secondary.phase)) or fold
+            secondary = measure.strongest_secondary(fold.folded)
         reported_depth = math.nan if depth_ppm is None else depth_ppm / 1e6
-        depth_scale = 1.0 if curve.depth_is_known else reported_depth / folded.unit_depth
-        return cls(curve, folded, transits, depth_scale, centroid_ephemeris or folded.fit.ephemeris)
-
-    @cached_property
-    def secondary(self) -> measure.Secondary:
-        return measure.strongest_secondary(self.folded)
+        return cls(
+            *(curve, prediction, fold.photometry, fold.folded, fold.transits, fold.timing, secondary),
+            isolated.siblings,
+            located.trials,
+            1.0 if curve.depth_is_known else reported_depth / fold.folded.unit_depth,
+            centroid_ephemeris or fold.folded.fit.ephemeris,
+        )
 
     @cached_property
     def centroids(self) -> FoldedCentroids | None:
-        return fold_centroids(self.curve.centroids, self.centroid_ephemeris) if self.curve.centroids else None
+        if (centroids := self.curve.centroids) is None:
+            return None
+        aligned_btjd = centroids.time_btjd - _removed_days(self.photometry, centroids.time_btjd)
+        return fold_centroids(centroids, self.centroid_ephemeris, aligned_btjd)
 
     @cached_property
     def shift(self) -> measure.CentroidShift | None:
         return measure.centroid_shift(self.folded, self.centroids) if self.centroids else None
 
     @cached_property
-    def geometry(self) -> measure.Geometry:
-        """The orbit that the shape implies, at the true depth if that is known."""
-        folded = self.folded
-        if self.depth_scale > 0:
-            folded = replace(folded, fit=replace(folded.fit, depth=folded.unit_depth * self.depth_scale))
-        return measure.geometry(folded)
+    def geometry(self) -> Geometry:
+        """The body and the orbit that the shape implies, at the true depth if that is known."""
+        return fit_geometry(self.folded, self.depth_scale if self.depth_scale > 0 else 1.0)
 
-    def fit_columns(self, star: Star) -> Row:
-        """All that the fit gives but its ephemeris. Only a significant fit has errors."""
-        folded, fit, transits = self.folded, self.folded.fit, self.transits
-        row = Row(
-            fit_converged=fit.depth > MIN_FIT_SIGMA * fit.depth_err,
-            depth_ppm=1e6 * max(fit.depth, 0) * self.depth_scale,
-            mes=transits.mes,
-            ses=float(transits.sigmas.max()),
-            snr=transits.mes * folded.noise_per_cadence / folded.white_noise,
-            transit_count=transits.observed_count,
-        )
-        if row.fit_converged:
-            row.period_err_days, row.epoch_err_days = fit.period_err_days, fit.epoch_err_days
-            row.duration_err_hours = 24 * fit.duration_err_days
-            row.depth_err_ppm = 1e6 * fit.depth_err * self.depth_scale
-        if self.depth_scale > 0:
-            shape, orbit = self.geometry, measure.orbit_over_star_radius(fit.ephemeris.period_days, star)
-            row.radius_ratio, row.impact, row.a_over_rstar = shape.radius_ratio, shape.impact, shape.a_over_rstar
-            row.ingress_hours = 24 * shape.ingress_days
-            row.planet_radius_rearth = shape.radius_ratio * star.star_radius_rsun * EARTH_RADII_PER_SOLAR
-            row.insolation_earth = (star.teff_k / SOLAR_TEFF_K) ** 4 * (SOLAR_RADII_PER_AU / orbit) ** 2
-            row.equilibrium_temperature_k = physics.equilibrium_temperature_k(star.teff_k, orbit)
-        return row
+    def albedo(self, secondary_depth: float) -> float:
+        """The geometric albedo that would explain a secondary eclipse of this depth in the folded flux."""
+        scale = self.depth_scale if self.depth_scale > 0 else 1.0
+        return secondary_depth * scale * (self.geometry.a_over_rstar / self.geometry.radius_ratio) ** 2
 
-    def transit_test_columns(self) -> Row:
-        """The tests on single transits: odd against even, and how many fall on momentum dumps."""
-        difference, error = self.transits.odd_less_even()
-        row = Row(diagnostics_source="light_curve", odd_even_sigma=abs(difference) / error)
-        if self.curve.dumps_btjd is not None:
-            within_days = self.folded.fit.ephemeris.duration_days / 2 + DUMP_REACH_DAYS
-            row.momentum_dump_fraction = measure.share_near(self.transits, self.curve.dumps_btjd, within_days)
-        return row
+    @property
+    def is_from_other_data(self) -> bool:
+        """Whether the ephemeris cannot have come from a search of this light curve, which then is a fresh test of it.
 
-    def secondary_columns(self) -> Row:
-        if math.isnan((secondary := self.secondary).mes):
-            return Row()
-        return Row(
-            secondary_mes=secondary.mes,
-            secondary_phase=secondary.phase,
-            secondary_depth_ppm=1e6 * secondary.depth * self.depth_scale,
-            secondary_albedo=measure.secondary_albedo(secondary.depth, self.folded),
-        )
+        It is so if its epoch lies well away from the data, or if its period is more precise than they allow.
+        """
+        prediction, fit = self.prediction, self.folded.fit
+        if not prediction.may_be_stale or self.trials > 1:
+            return False
+        distance_days = np.abs(self.folded.time_btjd - prediction.ephemeris.epoch_btjd).min()
+        is_far = distance_days > prediction.ephemeris.period_days + 1
+        return bool(is_far or 0 < 4 * prediction.period_err_days < fit.period_err_days)
 
-    def offset_columns(self) -> Row:
-        if not (self.curve.centroids and (shift := self.shift) and self.depth_scale > 0):
-            return Row()
-        error_pix = math.hypot(shift.offset_err_pix, CROWDING_OFFSET_PIX * self.depth_scale)
-        return Row(
-            centroid_source=self.curve.centroids.source,
-            centroid_offset_arcsec=shift.offset_pix / self.depth_scale * PIXEL_ARCSEC,
-            centroid_offset_sigma=shift.offset_pix / error_pix,
-        )
+
+def _on_its_own_times(fold: _Fold) -> _Fold:
+    """Fold again on the measured times for as long as that sharpens the transit."""
+    for _ in range(MAX_TIMING_ROUNDS):
+        if not fold.timing.should_be_folded_on(fold.folded):
+            break
+        time_btjd, period_days = fold.photometry.time_btjd, fold.folded.fit.ephemeris.period_days
+        aligned_btjd = time_btjd - fold.timing.shifts_days(fold.transits, time_btjd, period_days)
+        sharper = _refolded(replace(fold, photometry=replace(fold.photometry, aligned_btjd=aligned_btjd)))
+        if sharper is None or not sharper.folded.fit.depth > fold.folded.fit.depth * 0.99:
+            break
+        fold, gain = sharper, sharper.transits.mes / fold.transits.mes
+        if gain < 1.01:
+            break
+    return fold
+
+
+def _refolded(fold: _Fold) -> _Fold | None:
+    folded = fold_photometry(fold.photometry, fold.folded.fit.ephemeris, secondary_phase=fold.secondary_phase)
+    if folded is None or (transits := measure.single_transits(folded)) is None:
+        return None
+    timing = time_transits(folded, transits, _removed_days(fold.photometry, transits.mid_times_btjd))
+    return replace(fold, folded=folded, transits=transits, timing=timing)
+
+
+def _removed_days(photometry: Photometry, time_btjd: FloatArray) -> FloatArray:
+    """The timing variations that the fold has taken out at these times."""
+    if photometry.aligned_btjd is photometry.time_btjd:
+        return np.zeros(len(time_btjd))
+    return np.interp(time_btjd, photometry.time_btjd, photometry.time_btjd - photometry.aligned_btjd)
