@@ -31,7 +31,8 @@ def dip(time_btjd, ephemeris=PLANET):
 
 def planet_curve(ephemeris=PLANET, *, depth=DEPTH, noise=5e-4, sector=1, cadence_days=CADENCE_DAYS, offset_pix=0.0):
     random, time_btjd = np.random.default_rng(sector), sector_times(sector, cadence_days)
-    loss = depth * dip(time_btjd, ephemeris)
+    exposure = np.linspace(-0.45, 0.45, 10) * cadence_days if cadence_days > 5 / 1440 else np.zeros(1)
+    loss = depth * dip(time_btjd[:, None] + exposure, ephemeris).mean(1)
     flux, column_pix, row_pix = random.normal(0, noise, (3, len(time_btjd)))
     centroids = Centroids(time_btjd, column_pix - offset_pix * loss, row_pix, "moment")
     return LightCurve(TIC_ID, time_btjd, flux - loss, cadence_days, (sector,), centroids, star=SUN)

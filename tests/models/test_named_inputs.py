@@ -13,6 +13,7 @@ from tessvet.errors import TessvetError
 from tessvet.labels.sources import LABELS_SCHEMA, LabelSources
 from tessvet.models.blank_inputs import present_counts
 from tessvet.models.description import Description, NearMisses
+from tessvet.stages.classify.plan import make_plan
 from tessvet.stages.model_store import open_model
 from tessvet.stages.train.examples import write_examples
 from tessvet.views.table import recipe_of, reorder_inputs, views_schema
@@ -66,7 +67,7 @@ def test_a_missing_input_is_named():
 def test_examples_are_stored_in_the_order_of_the_models_recipe(tmp_path):
     views, out = str(tmp_path / "views.parquet"), str(tmp_path / "examples.parquet")
     storage.write_table(views, views_of(NEW))
-    write_examples([views], OLD, LabelSources(None, [], []), out, near_misses=NearMisses.NOISE)
+    write_examples(make_plan([]), [views], OLD, LabelSources(None, [], []), out, near_misses=NearMisses.NOISE)
     for name in ("scalars", "table_features"):
         assert storage.read_table(out)[name].to_pylist() == views_of(OLD)[name].to_pylist()
     assert len(reorder_inputs(views_of(NEW)[:0], "scalars", NEW.scalars, OLD.scalars)) == 0

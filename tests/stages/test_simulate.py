@@ -78,7 +78,8 @@ def test_the_ordinary_readers_give_the_views_and_labels_of_the_direct_route(file
     for row, made in pairs:
         label = label_from_truth(ephemeris_of(row), truth[row["tic_id"]], row["first_time_btjd"], row["last_time_btjd"])
         assert (label.fine_label, row["simulated"]) == (made["fine_label"], True)
-        assert np.corrcoef(row["local_flux"], made["local_flux"])[0, 1] > 0.8  # a refit moves the noise between bins
+        coarse = [np.convolve(r["local_flux"], np.ones(5)) for r in (row, made)]  # a refit moves noise between bins
+        assert np.corrcoef(*coarse)[0, 1] > 0.85
 
 
 def test_the_seed_alone_sets_the_data(tmp_path, direct):
@@ -139,7 +140,7 @@ def test_injections_name_their_host_and_never_show_its_own_planet(tmp_path, mask
     assert len({row["tic_id"] for row in rows} - {TIC_ID}) >= 7
     assert {(row["host_tic_id"], row["simulated"]) for row in rows} == {(TIC_ID, True)}
     assert len({row["label"] for row in rows}) > 1
-    assert not [row for row in rows if row["label"] == "noise" and (row["depth_ppm"] or 0) > 10_000]
+    assert not [row for row in rows if row["fine_label"] == "noise" and (row["depth_ppm"] or 0) > 10_000]
 
 
 def test_hosts_that_are_no_use_are_reported(tmp_path, caplog):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from tessvet.models.cnn.settings import NetworkSettings
-from tessvet.views.recipe import VIEW_RECIPES, ViewRecipe
+from tessvet.views.recipe import LATER_SCALARS, VIEW_RECIPES, ViewRecipe
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +71,7 @@ ADDED_VIEW_GROUPS = {
 _UNUSED_VIEWS = [
     name for key in ("half and double period", "scatter and gaps", "trend") for name in ADDED_VIEW_GROUPS[key]
 ]
-_DEPTH_INPUTS = ("log_depth", "ellipsoidal_ppm", "log_planet_radius")
+_DEPTH_INPUTS = ("log_depth", "log_radius_ratio", "ellipsoidal_ppm", "log_planet_radius")
 
 _PAPER_VIEWS, _DEFAULT_VIEWS = VIEW_RECIPES["paper"], VIEW_RECIPES["default"]
 _PAPER = Preset(
@@ -81,7 +81,7 @@ _PAPER = Preset(
     folds=8,
     classes=(2, 3, 4),
 )
-_BLANKS = ((CENTROID_INPUTS, 0.25), (STAR_INPUTS, 0.3), (_DEPTH_INPUTS, 0.03))
+_BLANKS = ((CENTROID_INPUTS, 0.25), (STAR_INPUTS, 0.3), (_DEPTH_INPUTS, 0.03), (LATER_SCALARS, 0.05))
 
 PRESETS = {
     "default": Preset(

@@ -51,6 +51,8 @@ COMPACT_SCALAR_GROUPS = {
     "planet radius and host star": ("log_planet_radius", "log_star_radius", "log_teff", "log_duration_over_expected"),
 }
 COMPACT_SCALARS = tuple(name for names in COMPACT_SCALAR_GROUPS.values() for name in names)
+# Views of format 1 were stored without these. They stay usable, with these counted as missing values.
+LATER_SCALARS = tuple(name for name in COMPACT_SCALARS if name not in format_1.SCALARS["compact"])
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,8 +88,9 @@ class ViewRecipe:
         return self.global_bins if view.startswith("global") else self.local_bins
 
     def lacks(self, other: "ViewRecipe") -> list[str]:
-        """The views and scalars of another recipe that this one does not make."""
-        return [name for name in (*other.views, *other.scalars) if name not in (*self.views, *self.scalars)]
+        """The views and scalars of another recipe that this one does not make, and that cannot be done without."""
+        made = (*self.views, *self.scalars, *LATER_SCALARS)
+        return [name for name in (*other.views, *other.scalars) if name not in made]
 
     def supplies(self, other: "ViewRecipe") -> bool:
         """Whether views of this recipe can stand in for those of another."""

@@ -13,7 +13,7 @@ import numpy as np
 
 from tessvet.core.arrays import FloatArray, IntArray
 from tessvet.core.kernel import kernel
-from tessvet.views.measuring.binning import median_in_place, point_noise
+from tessvet.views.measuring.binning import median_in_place
 from tessvet.views.measuring.oscillations import fit_oscillations
 from tessvet.views.measuring.photometry import GAP_DAYS, Part
 
@@ -84,7 +84,7 @@ def fit_trend(
         return splines, np.concatenate(trend)
 
     def white_noises_of(residuals: FloatArray) -> FloatArray:
-        noises = np.array([point_noise(own[own == own]) for own in (residuals[part.rows] for part in parts)])
+        noises = np.array([_white_noise(residuals[part.rows]) for part in parts])
         # A part that lies wholly under a mask cannot tell its noise.
         return np.maximum(np.where(np.isnan(noises), np.fmax.reduce(noises, initial=MIN_NOISE), noises), MIN_NOISE)
 
@@ -141,6 +141,12 @@ def _best_splines(
     return best
 
 
+def _white_noise(values: FloatArray) -> float:
+    """From all pairs of known neighbours, so that one cadence more or less under a mask changes nothing."""
+    steps = np.abs(np.diff(values))
+    return 1.4826 * median_in_place(steps[steps == steps]) / math.sqrt(2)
+
+
 def _pooled(red_factors: FloatArray, block_counts: FloatArray) -> FloatArray:
     """Draw each part's factor towards that of all parts, the more the fewer blocks it rests on. None is under 1."""
     logs, counts = np.log(np.fmax(red_factors, 1)), np.where(np.isnan(red_factors), 0, block_counts)
@@ -178,12 +184,14 @@ def _interval_sums(positions: FloatArray, values: FloatArray, knot_count: int) -
     knot, n, u, uu, y, uy = 0.0, 0.0, 0.0, 0.0, 0.0, 0.0
     for index in range(len(values)):
         if positions[index] >= knot + 1:
-            sums[int(knot)] = n, u, uu, y, uy
+            row = sums[int(knot)]
+            row[0], row[1], row[2], row[3], row[4] = n, u, uu, y, uy
             knot, n, u, uu, y, uy = np.floor(positions[index]), 0.0, 0.0, 0.0, 0.0, 0.0
         value, along = values[index], positions[index] - knot
         if value == value:
             n, u, uu, y, uy = n + 1, u + along, uu + along * along, y + value, uy + along * value
-    sums[int(knot)] = n, u, uu, y, uy
+    row = sums[int(knot)]
+    row[0], row[1], row[2], row[3], row[4] = n, u, uu, y, uy
     return sums
 
 

@@ -141,5 +141,6 @@ def _try_paths(paths: FloatArray, bins: FloatArray, depth: float) -> FloatArray:
                 chi_square, trial_scale = _chi_square(areas, bins, trial)
                 if chi_square < best and 0.6 < trial < 1.6:
                     best, scale, width = chi_square, trial_scale, trial
-        results[index] = ratio * min(max(scale, 0.7), 1.4) ** (1 / power), best, width, power
+        row = results[index]
+        row[0], row[1], row[2], row[3] = ratio * min(max(scale, 0.7), 1.4) ** (1 / power), best, width, power
     return results

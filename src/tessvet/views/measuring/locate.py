@@ -141,8 +141,9 @@ def _best_line(
         signal, weight = np.zeros(high - low), np.zeros(high - low)
         for orbit in range(len(along)):
             start = middle + low + round(drift * along[orbit])
-            signal += signals[orbit, start : start + high - low]
-            weight += weights[orbit, start : start + high - low]
+            for index in range(high - low):
+                signal[index] += signals[orbit, start + index]
+                weight[index] += weights[orbit, start + index]
         count += high - low
         for index in range(high - low):
             if weight[index] > 1e-6 and signal[index] > best * math.sqrt(weight[index]):

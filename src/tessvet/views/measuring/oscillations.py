@@ -102,7 +102,8 @@ def _significant_peak(power: FloatArray, lowest: int, highest: int, steps_per_pe
         below, top, above = power[peak - 1], power[peak], power[peak + 1]
         if left[peak] > MIN_PEAK_OVER_MEDIAN * median_in_place(around) and top > max(below, above):
             return float(peak + 0.5 * (below - above) / (below - 2 * top + above))
-        left[max(peak - reach // 2, 0) : peak + reach // 2] = 0
+        for step in range(max(peak - reach // 2, 0), min(peak + reach // 2, len(left))):
+            left[step] = 0
     return 0.0
 
 

@@ -128,7 +128,7 @@ def _without_flares(time_btjd: FloatArray, flux: FloatArray, cadence_days: float
     for index in range(base + 1, count - soon - base):
         if not (rises[index] > FLARE_RISE_SIGMA * noise > 0) or cleaned[index] != cleaned[index]:
             continue
-        peak = flux[index : index + 2 * top - 1].max() if top == 1 else _median_of(flux, index, index + 3)
+        peak = _median_of(flux, index, index + 2 * top - 1)
         before = _median_of(flux, index - top - base, index - top + 1)
         after = _median_of(flux, index + soon, index + soon + base + 1)
         drop = max(0.5 * (peak - before), 3.5 * noise)
@@ -142,5 +142,6 @@ def _without_flares(time_btjd: FloatArray, flux: FloatArray, cadence_days: float
             end += 1
         # The tail goes on below the noise, and within a transit below the floor.
         decays = math.log((peak - before) / (0.1 * noise)) / math.log(max((peak - before) / (floor - before), 2.0))
-        cleaned[index - top + 1 : index + int((end - index) * min(max(decays, 1.0), 4.0))] = math.nan
+        for row in range(index - top + 1, min(index + int((end - index) * min(max(decays, 1.0), 4.0)), count)):
+            cleaned[row] = math.nan
     return cleaned
