@@ -13,7 +13,7 @@ from tessvet.core.arrays import FloatArray
 from tessvet.errors import TessvetError
 from tessvet.schema import INTEGER, REAL, SERIES, column
 from tessvet.views.plot_columns import PLOTS
-from tessvet.views.recipe import ViewRecipe
+from tessvet.views.recipe import LATER_SCALARS, ViewRecipe
 
 # The columns that a table or candidates file can fill, before any light curve is read.
 PLAN_FIELDS = [
@@ -52,13 +52,16 @@ def pick_inputs(vectors: pa.ChunkedArray, stored: Sequence[str], wanted: Sequenc
     if not len(vectors):
         return np.empty((0, len(wanted)), np.float32)
     cure = "make the views with this model as --model"
-    if missing := [name for name in wanted if name not in stored]:
+    if missing := [name for name in wanted if name not in (*stored, *LATER_SCALARS)]:
         raise TessvetError(f"the views lack {', '.join(missing)}; {cure}")
     if (lengths := np.unique(pc.list_value_length(vectors)).tolist()) != [len(stored)]:
         found = " or ".join(map(str, lengths))
         raise TessvetError(f"the views hold {found} values a row where {len(stored)} are expected; {cure}")
     values = np.asarray(pc.list_flatten(vectors), np.float32).reshape(len(vectors), len(stored))
-    return values if tuple(stored) == tuple(wanted) else values.take([stored.index(name) for name in wanted], axis=1)
+    if tuple(stored) == tuple(wanted):
+        return values
+    with_missing = np.pad(values, ((0, 0), (0, 1)), constant_values=np.nan)
+    return with_missing.take([stored.index(name) if name in stored else -1 for name in wanted], axis=1)
 
 
 def reorder_inputs(table: pa.Table, name: str, stored: Sequence[str], wanted: Sequence[str]) -> pa.Table:
