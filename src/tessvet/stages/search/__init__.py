@@ -1,0 +1,1 @@
+"""From light curves to a catalogue, with no ephemeris given."""
