@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from tessvet import __version__
-from tessvet.cli import archive, classify, report, simulate, targets, train
+from tessvet.cli import archive, classify, report, search, simulate, targets, train
 from tessvet.errors import TessvetError, UsageError, message_of
 
 app = typer.Typer(
@@ -22,7 +22,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (
-    *(classify.classify, archive.update, report.plot, targets.targets, report.cumulative),
+    *(classify.classify, search.search, archive.update, report.plot, targets.targets, report.cumulative),
     *(archive.fetch, classify.preprocess, simulate.simulate, train.train, train.evaluate, train.ablate),
     archive.check_archive,
 ):
