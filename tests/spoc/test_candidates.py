@@ -10,7 +10,7 @@ from tessvet.errors import InputError
 from tessvet.spoc.candidates import HEADER_NEEDS, read_candidates
 from tessvet.spoc.known_lists import read_known
 from tessvet.spoc.names import SearchRun
-from tessvet.spoc.table_formats.typed import table_as_parquet
+from tessvet.spoc.tables.typed import table_as_parquet
 from tessvet.spoc.text_table import has_header
 
 HEADER = "tic_id,period_days,epoch_btjd,duration_hours"
@@ -157,6 +157,20 @@ def test_a_list_gives_its_names_errors_and_stars(source):
         "star_radius_rsun": 0.6,
     }
     assert (found.tic_ids[0], found.names, found.runs, found.faults, found.notices) == (55, [name], [None], {}, [])
+
+
+def test_a_position_that_a_spreadsheet_took_for_a_time_of_day_is_unknown():
+    stars = read(f"{HEADER},RA,Dec\n1,3,1326,3,0.8854,-55:52:18\n").stars
+    assert np.isnan([stars["ra_deg"], stars["dec_deg"]]).all()
+
+
+def test_an_epoch_one_long_orbit_before_the_mission_is_not_doubted():
+    assert not read(f"{HEADER}\n1,700,900,9\n").faults
+
+
+def test_the_errors_of_a_tce_table_are_not_taken():
+    found = read("ticid,tce_period,tce_period_err,tce_time0bt,tce_duration\n1,3,0.0001,1326,3\n")
+    assert np.isnan(found.period_err_days).all()
 
 
 def test_a_mass_gives_the_surface_gravity():

@@ -10,7 +10,7 @@ from tessvet.errors import InputError
 from tessvet.spoc.lightcurve import read_csv_curve
 from tessvet.spoc.photometry.clean import Photometry, make_light_curve
 from tessvet.spoc.photometry.sectors import curve_by_sector
-from tessvet.spoc.units import FluxUnit
+from tessvet.spoc.tables.units import FluxUnit
 from tests.curves import DEPTH, LEVEL_E_PER_S, TIC_ID, csv_bytes, dip, planet_curve
 
 CURVE = planet_curve(cadence_days=10 / 1440)

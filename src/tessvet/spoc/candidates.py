@@ -1,48 +1,46 @@
 """The signals in a `--candidates` file: the user's own, or a TOI or community list as its archive gives it."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from tessvet.core.arrays import BoolArray, FloatArray, IntArray
-from tessvet.core.constants import BJD_MINUS_BTJD, SOLAR_LOGG
-from tessvet.core.curves import STAR_RANGES
+from tessvet.core.arrays import FloatArray, IntArray
+from tessvet.core.constants import BJD_MINUS_BTJD
 from tessvet.core.ephemeris import as_btjd
 from tessvet.core.limits import EARLIEST_EPOCH_BTJD, LAST_BTJD, MAX_PERIOD_DAYS, MIN_PERIOD_DAYS
 from tessvet.core.sectors import FIRST_START_BTJD, latest_possible_btjd
 from tessvet.core.vocabulary import Status
 from tessvet.errors import InputError, UsageError
-from tessvet.spoc.cells import is_blank, list_id, plain, read_degrees
 from tessvet.spoc.names import SearchRun
+from tessvet.spoc.tables.cells import is_blank, list_id, names_in
+from tessvet.spoc.tables.stars import read_stars
+from tessvet.spoc.tables.units import DAYS, PPM, TIME_ZEROS, Quantity
 from tessvet.spoc.text_table import TIC_NAMES, TextTable, read_text_table
-from tessvet.spoc.units import DAYS, PPM, TIME_ZEROS, Quantity
-
-
-def _names(text: str) -> list[str]:
-    return [name.strip() for name in text.split(",")]
-
 
 # In a name, `period_min` may be the least period, and `Ph` a phase.
 _PERIOD_NAMES = Quantity.of(
     "period orbital_period per p",
     {spelling: DAYS[spelling] for spelling in ("days", "d", "day", "hours")},
     bare=1.0,
-    others=dict.fromkeys(_names("tce_period, pl_orbper, Orbital Period Value, Orbital Period (days) Value"), 1.0),
+    others=dict.fromkeys(names_in("tce_period, pl_orbper, Orbital Period Value, Orbital Period (days) Value"), 1.0),
 ).names
 PERIOD = Quantity(_PERIOD_NAMES, DAYS)
 EPOCH = Quantity.of(
     "epoch t0 tc transit_epoch transit_time midpoint",
     TIME_ZEROS,
     bare=0.0,
-    others=dict.fromkeys(_names("tce_time0bt, pl_tranmid, Epoch Value, Orbital Epoch Value, Transit Epoch Value"), 0.0),
+    others=dict.fromkeys(
+        names_in("tce_time0bt, pl_tranmid, Epoch Value, Orbital Epoch Value, Transit Epoch Value"), 0.0
+    ),
 )
 DURATION = Quantity.of(
     "duration dur transit_duration tdur t14",
     {"hours": 1 / 24} | DAYS,
     bare=None,
     others=dict.fromkeys(
-        _names("tce_duration, pl_trandurh, pl_trandur, Transit Duration Value, Transit Duration (hours) Value"), 1 / 24
+        names_in("tce_duration, pl_trandurh, pl_trandur, Transit Duration Value, Transit Duration (hours) Value"),
+        1 / 24,
     ),
 )
 DEPTH = Quantity.of(
@@ -52,26 +50,9 @@ PERIOD_NAMES = tuple(name for name, days in PERIOD.names.items() if days == 1)
 EPOCH_NAMES = tuple(name for name, zero_btjd in EPOCH.names.items() if zero_btjd == 0)
 HEADER_NEEDS = (TIC_NAMES, tuple(PERIOD.names), tuple(EPOCH.names))
 
-# A bare `radius` or `mass` may be the planet's.
-_STAR_NAMES = {
-    "ra_deg": "ra_deg, ra, TIC Right Ascension",
-    "dec_deg": "dec_deg, dec, TIC Declination",
-    "pm_ra_mas_yr": "pm_ra_mas_yr, pm_ra, st_pmra, sy_pmra",
-    "pm_dec_mas_yr": "pm_dec_mas_yr, pm_dec, st_pmdec, sy_pmdec",
-    "tess_mag": "tess_mag, tmag, tess_magnitude, st_tmag, sy_tmag, TMag Value",
-    "teff_k": "teff_k, teff, st_teff, tce_steff, star_teff, stellar_teff, Stellar Eff Temp (K), "
-    "Effective Temperature Value",
-    "star_radius_rsun": "star_radius_rsun, star_radius, stellar_radius_rsun, stellar_radius, radius_rsun, rstar, "
-    "rstar_rsun, st_rad, tce_sradius, Star Radius Value",
-    "logg": "logg, logg_cgs, st_logg, tce_slogg, star_logg, stellar_logg, Stellar log(g) (cm/s^2), "
-    "Surface Gravity Value",
-    "metallicity": "metallicity, feh, mh, st_met, tce_smet, Stellar Metallicity",
-}
-_STAR_UNITS = {"star_radius_rsun": ("solrad", "rsun", "rsol", "solarradius"), "ra_deg": ("deg", "degrees")}
-_MASS_NAMES = _names("star_mass_msun, star_mass, stellar_mass_msun, stellar_mass, mass_msun, mstar, st_mass")
-_PLANET_NAMES = _names("candidate_name, pl_name, planet_name, planet")
+_PLANET_NAMES = names_in("candidate_name, pl_name, planet_name, planet")
 _LIST_NAMES = {"TOI": ("TOI", "Full TOI ID"), "CTOI": ("CTOI",)}
-_ERROR_ENDINGS = _names("err, error, unc, uncert, uncertainty, err_days, err_d, err1, err2")
+_ERROR_ENDINGS = names_in("err, error, unc, uncert, uncertainty, err_days, err_d, err1, err2")
 MAX_NOTICES = 5
 
 
@@ -112,12 +93,12 @@ def read_candidates(data: bytes, name: str) -> Candidates:
     if not len(table):
         raise InputError(name, "has a header but no candidates")
     commented = [row for row, cell in enumerate(table.texts(*TIC_NAMES)) if re.match(r"#\s*(?:TIC\W*)?\d", cell)]
-    tic_ids, optional = table.tic_ids(), replace(table, faults={})
+    tic_ids, optional = table.tic_ids(), table.lenient()
     period_days, period_err_days = _periods(table, optional)
-    epoch_btjd, epoch_err_days, doubts = _epochs(table, optional)
+    epoch_btjd, epoch_err_days, doubts = _epochs(table, optional, period_days)
     duration_hours = _durations_hours(table, period_days)
     runs = [_run(table, row, text) for row, text in enumerate(table.texts("sector"))]
-    depth_ppm, stars = _depths_ppm(optional), _stars(optional)
+    depth_ppm, stars = _depths_ppm(optional), read_stars(optional)
 
     faults = {row: Fault(None, f"{name}: {doubt}") for row, doubt in doubts.items()}
     for what, values in (("duration", duration_hours), ("epoch", epoch_btjd)):
@@ -130,7 +111,7 @@ def read_candidates(data: bytes, name: str) -> Candidates:
     if len(passed_over) > MAX_NOTICES:
         notices.append(f"{name}: {len(passed_over) - MAX_NOTICES:,} more rows have an optional value that is not used")
     return Candidates(
-        *(tic_ids, list(table.line_numbers), _candidate_names(table), runs),
+        *(tic_ids, list(table.line_numbers), _candidate_names(optional), runs),
         *(period_days, epoch_btjd, duration_hours, depth_ppm, period_err_days, epoch_err_days),
         *(stars, faults, notices),
     )
@@ -142,11 +123,13 @@ def _periods(table: TextTable, optional: TextTable) -> tuple[FloatArray, FloatAr
     period_days = _zero_as_unknown(unit_days * table.numbers(column))
     valid = (period_days >= MIN_PERIOD_DAYS) & (period_days <= MAX_PERIOD_DAYS)
     wanted = f"a period from {MIN_PERIOD_DAYS} to {MAX_PERIOD_DAYS:,.0f} days"
-    period_days = _required(table, column, period_days, valid, wanted)
+    period_days = table.only_valid(column, period_days, valid, wanted)
     return period_days, np.where(valid, unit_days * _errors(optional, column, "period"), np.nan)
 
 
-def _epochs(table: TextTable, optional: TextTable) -> tuple[FloatArray, FloatArray, dict[int, str]]:
+def _epochs(
+    table: TextTable, optional: TextTable, period_days: FloatArray
+) -> tuple[FloatArray, FloatArray, dict[int, str]]:
     """The epochs, their errors, and the doubts about those that are likelier to be counted from another zero."""
     column, zero_btjd = EPOCH.find(table) or ("", None)
     # A table's unit of days says nothing of the zero that the column's name may give.
@@ -155,12 +138,14 @@ def _epochs(table: TextTable, optional: TextTable) -> tuple[FloatArray, FloatArr
     is_full_bjd = as_btjd(written) != written
     epoch_btjd = np.where(is_full_bjd, written - BJD_MINUS_BTJD, written + zero_btjd)
     valid = (epoch_btjd > EARLIEST_EPOCH_BTJD) & (epoch_btjd < LAST_BTJD)
-    epoch_btjd = _required(table, column, epoch_btjd, valid, "a time in BTJD or in full BJD")
-    is_early = (epoch_btjd < FIRST_START_BTJD) & ~is_full_bjd & (zero_btjd == 0)
+    epoch_btjd = table.only_valid(column, epoch_btjd, valid, "a time in BTJD or in full BJD")
+    orbit_days = np.nan_to_num(period_days)  # a long period may well put the epoch one orbit outside the mission
+    is_late = epoch_btjd - orbit_days > latest_possible_btjd()
+    is_early = (epoch_btjd + orbit_days < FIRST_START_BTJD) & ~is_full_bjd & (zero_btjd == 0)
     cells, cure = table.texts(column), "and no transit lies there; write it as BTJD (BJD - 2457000) or as a full BJD"
     doubts = {
         row: f"{table.place(row)}: the epoch {cells[row]} falls {when} the mission, {cure}"
-        for when, rows in (("before", is_early), ("after", epoch_btjd > latest_possible_btjd()))
+        for when, rows in (("before", is_early), ("after", is_late))
         for row in np.flatnonzero(rows).tolist()
     }
     return epoch_btjd, _errors(optional, column, "epoch"), doubts
@@ -173,7 +158,7 @@ def _durations_hours(table: TextTable, period_days: FloatArray) -> FloatArray:
         raise InputError(table.name, f"{cause}; call the column duration_hours or duration_days")
     hours = _zero_as_unknown(24 * unit_days * table.numbers(column))
     valid = (hours > 0) & (hours < 24 * np.nan_to_num(period_days, nan=MAX_PERIOD_DAYS))
-    return _required(table, column, hours, valid, "a duration above 0 and shorter than the period")
+    return table.only_valid(column, hours, valid, "a duration above 0 and shorter than the period")
 
 
 def _depths_ppm(table: TextTable) -> FloatArray:
@@ -186,11 +171,13 @@ def _depths_ppm(table: TextTable) -> FloatArray:
     if unit_ppm is None:
         return np.full(len(table), np.nan)
     depth_ppm = _zero_as_unknown(unit_ppm * np.abs(table.numbers(column)))
-    return _required(table, column, depth_ppm, depth_ppm <= 1e6, "a depth of at most all the star's light")
+    return table.only_valid(column, depth_ppm, depth_ppm <= 1e6, "a depth of at most all the star's light")
 
 
 def _errors(table: TextTable, column: str, quantity: str) -> FloatArray:
     """The errors of a column, in its unit. Of an upper and a lower error, the larger."""
+    if column.startswith("tce_"):  # each of a TCE table's error columns holds one value for all rows
+        return np.full(len(table), np.nan)
     stems = (column.removesuffix(" Value"), column.partition("_")[0], quantity)
     names = [*(f"{stem}_{ending}" for stem in stems for ending in _ERROR_ENDINGS), *(f"e_{stem}" for stem in stems)]
     found = table.find(*names) or "no such column"
@@ -198,33 +185,6 @@ def _errors(table: TextTable, column: str, quantity: str) -> FloatArray:
     if found.endswith("err1"):
         errors = np.fmax(errors, np.abs(table.numbers(found.replace("err1", "err2"))))
     return np.where((errors > 0) & (errors < MAX_PERIOD_DAYS), errors, np.nan)
-
-
-def _stars(table: TextTable) -> dict[str, FloatArray]:
-    stars = {field: _star_values(table, field) for field in _STAR_NAMES}
-    with np.errstate(all="ignore"):
-        from_mass = SOLAR_LOGG + np.log10(table.numbers(*_MASS_NAMES) / stars["star_radius_rsun"] ** 2)
-    low, high = STAR_RANGES["logg"]
-    stars["logg"] = np.where(np.isnan(stars["logg"]) & (from_mass > low) & (from_mass < high), from_mass, stars["logg"])
-    return stars
-
-
-def _star_values(table: TextTable, field: str) -> FloatArray:
-    column = table.find(*_names(_STAR_NAMES[field]))
-    if column is None or plain(column) in table.repeated_names:  # ExoFOP's list of 2019 has PM RA twice
-        return np.full(len(table), np.nan)
-    cells = table.texts(column)
-    values = np.full(len(table), np.nan)
-    if field in ("ra_deg", "dec_deg"):
-        values = np.array([read_degrees(cell, degrees_per_unit=15 if field == "ra_deg" else 1) for cell in cells])
-    unit = table.units.get(plain(column), "")
-    if np.isnan(values).all():
-        if plain(unit) and field in _STAR_UNITS and plain(unit) not in _STAR_UNITS[field]:
-            raise InputError(table.name, f"its column {column} is in {unit}; give it in {_STAR_UNITS[field][0]}")
-        values = table.numbers(column)
-    low, high = STAR_RANGES[field]
-    values = values if low < -1 or field == "ra_deg" else _zero_as_unknown(values)
-    return _required(table, column, values, (values > low) & (values < high), f"from {low:g} to {high:g}")
 
 
 def _candidate_names(table: TextTable) -> list[str]:
@@ -240,15 +200,6 @@ def _candidate_names(table: TextTable) -> list[str]:
 def _zero_as_unknown(values: FloatArray) -> FloatArray:
     """ExoFOP writes 0 for what is not known, such as the period of a single transit."""
     return np.where(values == 0, np.nan, values)
-
-
-def _required(table: TextTable, column: str, values: FloatArray, valid: BoolArray, wanted: str) -> FloatArray:
-    """The valid values. The rows with any other, but for a blank, are rejected."""
-    if (rows := np.flatnonzero(~valid & ~np.isnan(values))).size:
-        cells = table.texts(column)
-        for row in rows:
-            table.reject(row, f"{column} is {cells[row]!r}, which is not {wanted}")
-    return np.where(valid, values, np.nan)
 
 
 def _run(table: TextTable, row: int, text: str) -> SearchRun | None:

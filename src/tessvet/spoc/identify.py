@@ -16,6 +16,7 @@ from tessvet.spoc.truth import TRUTH_NAME
 
 HEAD_BYTES = 65536
 GZIP_SIGNATURE = b"\x1f\x8b"
+VERDICTS_NOTE = "verdicts; put the file in the --out folder"
 _FOREIGN = {
     b"%PDF": "is a PDF document, not data",
     b"PK\x03\x04": "is a zip archive or a spreadsheet workbook; unpack it, or save it as CSV",
@@ -73,6 +74,8 @@ def identify_by_content(head: bytes, name: str) -> Identity:
         return Identity(FileKind.TCE_TABLE)
     if has_header(head, lightcurve.HEADER_NEEDS):
         return Identity(FileKind.CSV_LIGHT_CURVE, tic_in_name(name))
+    if has_header(head, (("tce_id", "signal_id"), ("label", "verdict"))) and not has_header(head, (("p_planet",),)):
+        return Identity(FileKind.OTHER, note=VERDICTS_NOTE)
     if has_header(head, known_lists.HEADER_NEEDS) and not has_header(
         head, (TIC_NAMES, ("duration_hours",), ("period_days",), ("epoch_btjd",))
     ):

@@ -16,8 +16,8 @@ from tessvet.spoc.fits import BinaryTable, Header, read_fits
 from tessvet.spoc.names import run_in_name, tic_in_name
 from tessvet.spoc.photometry.clean import CENTROID_NAMES, Photometry, make_light_curve
 from tessvet.spoc.products import SPOC, product_of
+from tessvet.spoc.tables.units import FLUX_UNITS, TIME_ZEROS, FluxUnit, Quantity, flux_unit
 from tessvet.spoc.text_table import read_text_table
-from tessvet.spoc.units import FLUX_UNITS, TIME_ZEROS, FluxUnit, Quantity, flux_unit
 
 TIME = Quantity.of(
     "time",

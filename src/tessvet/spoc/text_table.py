@@ -7,13 +7,13 @@ from itertools import chain
 import numpy as np
 import pyarrow as pa
 
-from tessvet.core.arrays import FloatArray, IntArray
+from tessvet.core.arrays import BoolArray, FloatArray, IntArray
 from tessvet.core.limits import MAX_TABLE_CELLS, MAX_TABLE_ROWS
 from tessvet.errors import InputError
-from tessvet.spoc.cells import CellError, decimal_marks, plain, read_number, read_tic_id
-from tessvet.spoc.table_formats import delimited
-from tessvet.spoc.table_formats.delimited import HeaderLine, Needs
-from tessvet.spoc.table_formats.typed import PARQUET_SIGNATURE, read_typed_table, typed_column_names
+from tessvet.spoc.tables import delimited
+from tessvet.spoc.tables.cells import CellError, decimal_marks, plain, read_number, read_tic_id
+from tessvet.spoc.tables.delimited import HeaderLine, Needs
+from tessvet.spoc.tables.typed import PARQUET_SIGNATURE, read_typed_table, typed_column_names
 
 TIC_NAMES = ("tic_id", "tic", "tid", "tess_id", "tic_number", "target_id", "target")
 _NOT_UTF_8 = "is not UTF-8 text; save it as CSV (UTF-8)"
@@ -58,6 +58,19 @@ class TextTable:
         if self.faults is None:
             raise self.error(row, cause)
         self.faults.setdefault(int(row), f"{self.place(row)}: {cause}")
+
+    def lenient(self) -> "TextTable":
+        """The table for reading optional values: it keeps faults of its own, and lacks the columns named twice."""
+        columns = {key: cells for key, cells in self.columns.items() if key not in self.repeated_names}
+        return replace(self, columns=columns, faults={})
+
+    def only_valid(self, column: str, values: FloatArray, valid: BoolArray, wanted: str) -> FloatArray:
+        """A column's valid values. The rows with any other, but for a blank, are rejected as not being `wanted`."""
+        if (rows := np.flatnonzero(~valid & ~np.isnan(values))).size:
+            cells = self.texts(column)
+            for row in rows:
+                self.reject(row, f"{column} is {cells[row]!r}, which is not {wanted}")
+        return np.where(valid, values, np.nan)
 
     def texts(self, *names: str) -> list[str]:
         """A column's cells without surrounding spaces; empty strings if there is no such column."""

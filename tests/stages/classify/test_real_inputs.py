@@ -109,3 +109,13 @@ def test_injections_into_real_hosts(real_data, tmp_path):
     assert np.median([view[47:54].mean() for view in rows.query("label == 'planet'").local_flux]) == pytest.approx(
         -1, abs=0.1
     )
+
+
+def test_tglc_files_with_the_toi_list_as_candidates(real_data):
+    (tois,) = real_data.glob("known/exofop_toi_2026*")
+    rows = views_of(make_plan([*real_data.glob("later/hlsp_tglc*")], candidates=tois))
+    listed_ppm = pd.read_csv(tois, dtype={"TOI": str}).set_index("TOI")["Depth (ppm)"]
+    seen = rows[rows.light_curve_files.notna()].set_index("candidate_name")
+    assert (len(rows), sorted(seen.index)) == (len(listed_ppm), ["TOI-1231.01", "TOI-2379.01"])
+    for name, row in seen.iterrows():
+        assert row.depth_ppm == pytest.approx(listed_ppm[name.removeprefix("TOI-")], rel=0.2)

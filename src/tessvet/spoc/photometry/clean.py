@@ -15,7 +15,7 @@ from tessvet.spoc.photometry.fills import measured
 from tessvet.spoc.photometry.scale import linear_flux, relative_flux, stretches_of_one_scale
 from tessvet.spoc.photometry.sectors import sectors_of, split_by_sector
 from tessvet.spoc.products import DOCUMENTED_BITS, SPOC, LightCurveProduct, Quality
-from tessvet.spoc.units import FluxUnit
+from tessvet.spoc.tables.units import FluxUnit
 
 MIN_CADENCES = 20
 # Two or three copies of a light curve in one file leave more than this; times rounded to 0.01 day leave less.

@@ -10,7 +10,7 @@ from tessvet.core.arrays import FloatArray, IntArray
 from tessvet.core.constants import TWO_MINUTES_DAYS
 from tessvet.core.curves import point_noise, typical
 from tessvet.core.physics import flux_e_per_s, robust_sigma
-from tessvet.spoc.units import FluxUnit
+from tessvet.spoc.tables.units import FluxUnit
 
 _MAGNITUDES = {FluxUnit.MAGNITUDE: 1.0, FluxUnit.MILLIMAGNITUDE: 1e-3}
 # No TESS light curve is quieter than this in two minutes; the brightest stars have about 60 ppm.

@@ -13,7 +13,7 @@ from tessvet.errors import InputError, TessvetError
 from tessvet.spoc import identify
 from tessvet.spoc.fits import BLOCK_BYTES, read_fits
 from tessvet.spoc.names import FileKind, tic_in_name
-from tessvet.spoc.table_formats.typed import table_as_parquet
+from tessvet.spoc.tables.typed import table_as_parquet
 from tessvet.stages.own_output import without_own_output
 from tessvet.storage import PathLike
 

@@ -17,6 +17,7 @@ from tessvet.errors import TessvetError, UsageError
 from tessvet.models.blank_inputs import blank_inputs
 from tessvet.models.ensemble import Model
 from tessvet.schema import TCE_COLUMNS
+from tessvet.spoc.identify import VERDICTS_NOTE
 from tessvet.spoc.known_lists import KnownList, read_known
 from tessvet.spoc.names import FileKind, SearchRun
 from tessvet.stages.classify.arguments import archive_settings, run_to_fetch, split_inputs, table_list
@@ -177,7 +178,7 @@ def catalogue_views(
     kept = views.select([*(field.name for field in (*TCE_COLUMNS, *PLOTS)), *BASIC_VIEWS])
     kept = _with_final_status(kept, scores["evidence"].to_pylist(), plan)
     scored = pa.table([*kept.columns, *scores.columns], names=[*kept.column_names, *scores.column_names])
-    unused = _unused_files(plan, views, searched=stars is not None)
+    unused = _unused_files(plan, views, out, searched=stars is not None)
     provenance = replace(
         provenance,
         model=ModelNote(model.name, model.description.preset, model.description.provenance.training_data),
@@ -204,7 +205,7 @@ def _with_final_status(rows: pa.Table, evidences: Sequence[str | None], plan: Pl
     return rows
 
 
-def _unused_files(plan: Plan, views: pa.Table, *, searched: bool) -> dict[str, str]:
+def _unused_files(plan: Plan, views: pa.Table, out: str | None, *, searched: bool) -> dict[str, str]:
     """Name each input file that no row used, with the reason, so that none is passed over in silence."""
     texts = [*views["light_curve_files"].drop_null().to_pylist(), *views["dv_file"].drop_null().to_pylist()]
     used = {name for text in texts for name in text.split(";")}
@@ -212,6 +213,8 @@ def _unused_files(plan: Plan, views: pa.Table, *, searched: bool) -> dict[str, s
     stars = set(views["tic_id"].to_pylist())
     unused = {}
     for file in plan.files:
+        if file.note == VERDICTS_NOTE and file.uri.rpartition("/")[0] == out:
+            continue  # the catalogue takes these in
         if file.kind in (FileKind.OTHER, FileKind.TRUTH, FileKind.VIEWS):
             unused[file.name] = file.note or f"a table of {file.kind}, for training"
         elif searched:

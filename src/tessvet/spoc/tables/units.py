@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 
 from tessvet.core.constants import BJD_MINUS_BTJD
 from tessvet.errors import InputError
-from tessvet.spoc.cells import plain
+from tessvet.spoc.tables.cells import plain
 from tessvet.spoc.text_table import TextTable
 
 Unit = TypeVar("Unit")

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from tessvet.core.arrays import FloatArray
-from tessvet.spoc.cells import plain
+from tessvet.spoc.tables.cells import plain
 
 HEADER_SEARCH_LINES = 300
 _SEPARATORS = ",;\t| "

@@ -1,1 +1,0 @@
-"""From the bytes of a table, in any of the formats that are read, to its cells."""
