@@ -3,7 +3,6 @@
 import math
 import re
 from collections import defaultdict
-from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date
 from enum import StrEnum
@@ -16,7 +15,8 @@ from tessvet.core.ephemeris import Ephemeris, as_btjd
 from tessvet.core.limits import MIN_PERIOD_DAYS
 from tessvet.core.matching import timing_error_days
 from tessvet.errors import InputError
-from tessvet.spoc.cells import CellError, list_id, read_degrees, read_number
+from tessvet.spoc.tables.cells import list_id
+from tessvet.spoc.tables.stars import read_stars
 from tessvet.spoc.text_table import TIC_NAMES, TextTable, read_text_table
 
 _TOI = ("TOI", "Full TOI ID")
@@ -32,14 +32,6 @@ _DURATION = (
 _DISPOSITIONS = ("TFOPWG Disposition", "tfopwg_disp", "TESS Disposition", "TOI Disposition", "User Disposition")
 _MODIFIED = ("Date Modified", "Date TOI Modified (UTC)", "rowupdate", "Updated", "CTOI lastmod")
 _DATE = re.compile(r"(20\d\d)[-.]([01]\d)[-.]([0-3]\d)")
-# For each value of a star, its columns and the range outside which it is a mistake.
-_STELLAR = {
-    "tess_mag": (("TESS Mag", "st_tmag", "TMag Value", "Tmag"), -2, 25),
-    "teff_k": (("Stellar Eff Temp (K)", "st_teff", "Effective Temperature Value"), 500, 200_000),
-    "star_radius_rsun": (("Stellar Radius (R_Sun)", "st_rad", "Star Radius Value"), 0.001, 2000),
-    "logg": (("Stellar log(g) (cm/s^2)", "st_logg", "Surface Gravity Value"), 0.01, 10),
-    "metallicity": (("Stellar Metallicity",), -5, 2),
-}
 
 HEADER_NEEDS = (TIC_NAMES, (*_TOI, "CTOI", "bjd0"), _PERIOD, _EPOCH)
 
@@ -156,31 +148,10 @@ def read_known(data: bytes, name: str) -> KnownList:
 
 def _stars(table: TextTable) -> list[Star]:
     """Each row's star. Its values only fill gaps, so one that a spreadsheet has mangled is unknown, and no error."""
-    ra_deg = _degrees(table, ("RA", "TIC Right Ascension"), per_sexagesimal_unit=15)
-    dec_deg = _degrees(table, ("Dec", "TIC Declination"), per_sexagesimal_unit=1)
-    on_sky = (ra_deg >= 0) & (ra_deg <= 360) & (np.abs(dec_deg) <= 90)
-    columns = {"ra_deg": np.where(on_sky, ra_deg, np.nan), "dec_deg": np.where(on_sky, dec_deg, np.nan)}
-    for column, (names, least, greatest) in _STELLAR.items():
-        values = _numbers_or_nan(table, names)
-        columns[column] = np.where((values >= least) & (values <= greatest), values, np.nan)
+    columns = read_stars(table.lenient())
+    is_half_known = np.isnan(columns["ra_deg"] + columns["dec_deg"])
+    columns |= {name: np.where(is_half_known, np.nan, columns[name]) for name in ("ra_deg", "dec_deg")}
     return [Star(**dict(zip(columns, row, strict=True))) for row in np.column_stack(list(columns.values())).tolist()]
-
-
-def _degrees(table: TextTable, names: tuple[str, ...], *, per_sexagesimal_unit: float) -> FloatArray:
-    """A coordinate in degrees. Among sexagesimal ones, a plain number is a spreadsheet's time of day."""
-    texts = table.texts(*names)
-    degrees = np.array([read_degrees(text, degrees_per_unit=per_sexagesimal_unit) for text in texts])
-    return degrees if np.isfinite(degrees).any() or ":" in "".join(texts) else _numbers_or_nan(table, names)
-
-
-def _numbers_or_nan(table: TextTable, names: tuple[str, ...]) -> FloatArray:
-    with suppress(InputError):
-        return table.numbers(*names)
-    values = np.full(len(table), np.nan)
-    for row, text in enumerate(table.texts(*names)):
-        with suppress(CellError):
-            values[row] = read_number(text, table.decimal_marks)
-    return values
 
 
 def _positive(values: FloatArray) -> FloatArray:
