@@ -8,8 +8,8 @@ from importlib import import_module
 from pathlib import Path
 
 NAMES = (
-    *("sector", "commands", "views", "leo_speed", "scoring", "scaling"),
-    *("simulation", "report", "fetch", "training", "large_training"),
+    *("sector", "commands", "views", "scoring", "scaling"),
+    *("search", "report", "fetch", "training", "large_training"),
 )
 
 parser = argparse.ArgumentParser(description=__doc__)

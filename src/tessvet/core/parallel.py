@@ -9,11 +9,13 @@ from concurrent.futures import Executor, Future
 from contextlib import suppress
 from typing import Any, Generic, TypeVar
 
+import numpy as np
 import pyarrow as pa
 from joblib import cpu_count
 from joblib.externals.loky import get_reusable_executor
 from threadpoolctl import ThreadpoolController
 
+from tessvet.core.limits import MIB
 from tessvet.core.progress import track
 
 Result = TypeVar("Result")
@@ -22,6 +24,10 @@ Task = tuple[Any, ...]
 WORKER_IDLE_SECONDS = 300
 # Each process has one core, so a library's own threads would only compete.
 WORKER_ENVIRONMENT = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
+
+# glibc keeps freed memory up to twice the largest block that it has seen freed. Without this one, which is never
+# touched, each star's arrays may go back to the system, and faulting them in again costs more than reading the star.
+np.empty(30 * MIB, np.uint8)
 
 
 def core_count() -> int:
