@@ -4,19 +4,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 __version__ = "0.1.0"
-__all__ = ["TessvetError", "classify", "plot_candidate", "preprocess"]
+__all__ = ["TessvetError", "classify", "plot_candidate", "preprocess", "search"]
 
 if TYPE_CHECKING:
     from tessvet.errors import TessvetError
     from tessvet.stages.classify.plot import plot_candidate
     from tessvet.stages.classify.shards import preprocess
     from tessvet.stages.classify.steps import classify
+    from tessvet.stages.search.steps import search
 
 _HOMES = {
     "TessvetError": "errors",
     "classify": "stages.classify.steps",
     "plot_candidate": "stages.classify.plot",
     "preprocess": "stages.classify.shards",
+    "search": "stages.search.steps",
 }
 
 

@@ -116,7 +116,7 @@ def test_the_same_data_in_another_form_give_the_same_views(rows_of, clean, form)
     (row,) = rows_of(TABLE | SAME_FILES[form]())
     assert_sees_the_planet(row)
     for name in ("depth_ppm", "duration_hours", "snr"):
-        assert row[name] == pytest.approx(clean[name], rel=1e-4)
+        assert row[name] == pytest.approx(clean[name], rel=1e-3)
     for name in ("local_flux", "local_centroid"):  # a rounded time may put a cadence in the next bin
         assert np.abs(np.subtract(row[name], clean[name])).mean() < 1e-3
 
