@@ -223,3 +223,8 @@ def test_a_single_transit_needs_no_period():
     assert row.min_period_days == pytest.approx(TIME[-1] - 1333, abs=0.3)
     assert (row.secondary_phase, row.equilibrium_temperature_k) == (None, None)
     assert np.isnan(scalar(row, "log_period"))
+
+
+@pytest.mark.parametrize(("last_sector", "status"), [(1, "ok"), (13, "no_transit")])
+def test_a_tce_of_many_sectors_is_not_judged_by_one_that_cannot_show_it(last_sector, status):
+    assert row_of(QUIET, ephemeris_source="table", first_sector=1, last_sector=last_sector).status == status

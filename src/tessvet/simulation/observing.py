@@ -59,7 +59,7 @@ def flattened(random: Generator, curve: LightCurve) -> LightCurve:
         half = min(int(window_days / part.cadence_days / 2), (len(own) - 1) // 2)
         steps = np.arange(-half, half + 1)
         kernel = 3 * half**2 + 3 * half - 1 - 5.0 * steps**2
-        residuals = np.zeros(len(own))
+        residuals = np.zeros_like(own)
         for _ in range(2):
             limit = 3 * robust_sigma(residuals) or math.inf
             clipped = own - np.where(np.abs(residuals) > limit, residuals, 0)

@@ -19,7 +19,7 @@ from tessvet.views.pairing import Paired
 from tessvet.views.parameters import DvResults, as_reported, with_diagnostics, with_fit
 from tessvet.views.plots import plot_columns
 from tessvet.views.recipe import VIEW_RECIPES, ViewRecipe
-from tessvet.views.row import Row, Series, first_known
+from tessvet.views.row import EphemerisSource, Row, Series, first_known
 from tessvet.views.signals import StarSignals, prediction_of
 
 MAX_EMPTY_LOCAL_SHARE = 0.25
@@ -56,7 +56,7 @@ def _with_compact_views(row: Row, signal: Paired, star: StarSignals, recipe: Vie
     if not (curve and (measured := star.measure(signal.planned, curve, depth_ppm=row.depth_ppm))):
         return _without_views(row, curve)
     binned = compact.binned_series(measured, recipe)
-    if _is_missing(measured):
+    if _is_missing(measured, signal.planned):
         return _without_transit(row, measured, binned if plots else None)
     row = with_diagnostics(with_fit(row, measured), measured)
     views = compact.compact_views(binned, measured.folded)
@@ -76,7 +76,7 @@ def _with_paper_views(row: Row, signal: Paired, star: StarSignals, recipe: ViewR
         folded_on = reported if dv_flux else None
         measured = star.measure(signal.planned, curve, depth_ppm=row.depth_ppm, centroid_ephemeris=folded_on)
     binned = compact.binned_series(measured, VIEW_RECIPES["default"]) if measured and plots else None
-    if measured and _is_missing(measured):
+    if measured and _is_missing(measured, signal.planned):
         return _without_transit(row, measured, binned)
     if measured:
         row = with_fit(row, measured)
@@ -142,16 +142,20 @@ def _without_views(row: Row, curve: LightCurve | None) -> Row:
     return replace(row, status=Status.NO_DATA, reason="no good cadence of the light curve lies in a transit")
 
 
-def _is_missing(measured: Measured) -> bool:
-    """Whether an ephemeris from elsewhere shows no transit. That may be its fault, so it says nothing of the star."""
-    return measured.prediction.may_be_stale and not measured.folded.is_significant
+def _is_missing(measured: Measured, planned: Row) -> bool:
+    """Whether an ephemeris from other or more data shows no transit. That says nothing of the star."""
+    run, is_listed = planned.run, planned.ephemeris_source != EphemerisSource.SEARCH
+    from_more_sectors = is_listed and run and len(measured.curve.sectors) <= run.last_sector - run.first_sector > 0
+    return bool(measured.prediction.may_be_stale or from_more_sectors) and not measured.folded.is_significant
 
 
 def _without_transit(row: Row, measured: Measured, binned: dict[str, FloatArray] | None) -> Row:
     """The row as it was given, with no views to score. With `binned` it has its plots."""
     fit, prediction = measured.folded.fit, measured.prediction
-    nearest = prediction.ephemeris.transit_number(measured.transits.mid_times_btjd)
-    reason = f"no transit at this ephemeris, nor a clear one within {24 * prediction.window_days(nearest).max():.1f} h"
+    reason = "no transit at this ephemeris"
+    if prediction.may_be_stale:
+        window_days = prediction.window_days(prediction.ephemeris.transit_number(measured.transits.mid_times_btjd))
+        reason += f", nor a clear one within {24 * window_days.max():.1f} h"
     if measured.depth_scale > 0 and measured.curve.depth_is_known:
         reason += f"; one deeper than {1e6 * MIN_FIT_SIGMA * fit.depth_err:,.0f} ppm would have shown"
     row = replace(with_fit(row, measured), status=Status.NO_TRANSIT, reason=reason)

@@ -49,7 +49,8 @@ class StarSignals:
                 return None
         if self._last is None or self._last[0] is not curve or self._last[1] != planned.run:
             # Another run's TCEs are mostly the same signals again, with periods too coarse for this run's data.
-            listed = [other for run, other in self._listed if other.may_be_stale or run == planned.run]
+            listed = [other for run, other in self._listed if run == planned.run]
+            listed += [other for run, other in self._listed if run != planned.run and other.may_be_stale]
             self._last = (curve, planned.run, PlanetarySystem(Photometry.of(curve), listed))
         isolated = self._last[2].isolate(prediction)
         return Measured.of(curve, isolated, prediction, depth_ppm=depth_ppm, centroid_ephemeris=centroid_ephemeris)

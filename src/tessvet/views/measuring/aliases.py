@@ -39,16 +39,15 @@ def shortest_period_days(folded: FoldedFlux) -> float:
     losses = np.append(0, -(folded.weights * folded.flux)[known].cumsum())
     reach_days = float(np.abs(days).max()) + duration_days
     steps = int(4 * reach_days / duration_days * math.log(max(reach_days / (2 * duration_days), 1))) + 2
-    periods_days: FloatArray = np.geomspace(min(2 * duration_days, reach_days), reach_days, min(steps, 100_000))
+    periods_days: FloatArray = np.geomspace(min(2 * duration_days, reach_days), reach_days, min(steps, 20_000))
     orbit = 1
-    while orbit * periods_days[0] < reach_days:
-        for side in (-1, 1):
-            first, last = (np.searchsorted(days, side * orbit * periods_days + e * duration_days) for e in (-0.4, 0.4))
-            weight = weights[last] - weights[first]
-            missing = 0.8 * fit.depth * weight - (losses[last] - losses[first])
-            is_excluded = missing > np.maximum(EXCLUDED_SIGMA * np.sqrt(weight), 0.4 * fit.depth * weight)
-            periods_days = periods_days[~is_excluded | (periods_days == periods_days[-1])]
-        orbit += 1
+    while len(periods_days) > 1 and (count := int(np.searchsorted(periods_days[:-1], reach_days / orbit))):
+        middles_days = orbit * np.outer([-1, 1], periods_days[:count])
+        first, last = (np.searchsorted(days, middles_days + side * duration_days) for side in (-0.4, 0.4))
+        weight = weights[last] - weights[first]
+        missing = 0.8 * fit.depth * weight - (losses[last] - losses[first])
+        is_excluded = missing > np.maximum(EXCLUDED_SIGMA * np.sqrt(weight), 0.4 * fit.depth * weight)
+        periods_days, orbit = np.delete(periods_days, np.flatnonzero(is_excluded.any(0))), orbit + 1
     return float(periods_days[0])
 
 

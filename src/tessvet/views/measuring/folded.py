@@ -208,7 +208,7 @@ def _detrend_and_fit(photometry: Photometry, guess: Ephemeris, secondary_phase: 
     if fit is None:
         return None
     shares = np.array([weights[part.rows].sum() for part in photometry.parts])
-    by_part = [trend.white_noises, trend.red_factors, [part.cadence_days for part in photometry.parts]]
+    by_part = np.array([trend.white_noises, trend.red_factors, [part.cadence_days for part in photometry.parts]])
     white_noise, red_factor, cadence_days = map(math.exp, np.log(by_part) @ shares / shares.sum())
     return FoldedFlux(
         time_btjd,

@@ -49,7 +49,8 @@ class Prediction:
         else:
             days = np.fmax(UNKNOWN_EPOCH_DAYS, ERRORS_SEARCHED * self.epoch_err_days) + ephemeris.duration_days
             days = days + UNKNOWN_PERIOD_SHARE * ephemeris.period_days * np.abs(numbers)
-        return np.minimum(days, MAX_PERIOD_SHARE * ephemeris.period_days)
+        window_days: FloatArray = np.minimum(days, MAX_PERIOD_SHARE * ephemeris.period_days)
+        return window_days
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,7 +105,8 @@ def _best_nearby(photometry: Photometry, prediction: Prediction) -> tuple[Epheme
         sums = np.bincount(cells, values[usable], len(orbits) * (2 * middle + 1)).reshape(len(orbits), -1).cumsum(1)
         half = max(round(given.duration_days / step_days / 2), 1)
         padded = np.pad(sums, ((0, 0), (half, half)), mode="edge")
-        return padded[:, 2 * half :] - padded[:, : -2 * half]
+        box_sums: FloatArray = padded[:, 2 * half :] - padded[:, : -2 * half]
+        return box_sums
 
     span = int(orbits[-1] - orbits[0])
     period_window_days = np.nan_to_num(

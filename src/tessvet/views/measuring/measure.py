@@ -131,7 +131,7 @@ def strongest_secondary(folded: FoldedFlux) -> Secondary:
     inside &= ~np.isnan(losses)
     orbits = ephemeris.transit_number(folded.time_btjd[inside] - phase * ephemeris.period_days)
     events = np.unique(orbits, return_inverse=True)[1]
-    others = _mes_without_best(np.bincount(events, losses[inside]), np.bincount(events, folded.weights[inside]))
+    others = _mes_without_best(*(np.bincount(events, v[inside]).astype(float) for v in (losses, folded.weights)))
     return Secondary(phase, float(depths[best]), float(mes[best]), *opposite, -float(mes.min()), scatter, others)
 
 

@@ -97,7 +97,7 @@ def _significant_peak(power: FloatArray, lowest: int, highest: int, steps_per_pe
     """The place of the highest significant peak among the few highest, between the steps; 0 if there is none."""
     left, reach = power[: highest + 1].copy(), NEIGHBOUR_PEAKS * steps_per_peak
     for _ in range(4 if lowest < highest else 0):
-        peak = lowest + np.argmax(left[lowest:highest])
+        peak = lowest + int(np.argmax(left[lowest:highest]))
         around = power[max(peak - reach, lowest) : peak + reach : steps_per_peak].copy()
         below, top, above = power[peak - 1], power[peak], power[peak + 1]
         if left[peak] > MIN_PEAK_OVER_MEDIAN * median_in_place(around) and top > max(below, above):

@@ -42,7 +42,9 @@ class PlanetarySystem:
         if not (others := self._siblings_of(own)):
             return Isolated(photometry)
         flux, in_siblings, in_own = photometry.flux.copy(), photometry.in_siblings.copy(), self._mask(own.ephemeris)
-        for other in filter(None, map(self._fit, others)):
+        for listed in others:
+            if _mostly_within(self._masks[listed], in_siblings) or (other := self._fit(listed)) is None:
+                continue
             ephemeris, inside = other.fit.ephemeris, in_mask(other.phase_days, other.fit.ephemeris)
             # A stale ephemeris may have led to this very signal, and two rows may list the same sibling.
             if not other.is_significant or _mostly_within(inside, in_own | in_siblings):
@@ -61,8 +63,10 @@ class PlanetarySystem:
     def _siblings_of(self, own: Prediction) -> list[Prediction]:
         """The signals of other bodies. A secondary eclipse or another alias of this signal is evidence, and stays."""
         others = [other for other in self._masks if not own.ephemeris.keeps_step_with(other.ephemeris)]
-        in_own = self._mask(own.ephemeris) if others else None
-        return [other for other in others if in_own is not None and not _mostly_within(self._masks[other], in_own)]
+        if not others:
+            return []
+        in_own = self._mask(own.ephemeris)
+        return [other for other in others if not _mostly_within(self._masks[other], in_own)]
 
     def _fit(self, prediction: Prediction) -> FoldedFlux | None:
         """A first fit, with all other signals cut out."""
@@ -79,4 +83,4 @@ def _duty_cycle(ephemeris: Ephemeris) -> float:
 
 
 def _mostly_within(inner: BoolArray, outer: BoolArray) -> bool:
-    return 2 * np.count_nonzero(inner & outer) > np.count_nonzero(inner)
+    return bool(2 * np.count_nonzero(inner & outer) > np.count_nonzero(inner))
