@@ -66,7 +66,9 @@ def test_a_guarded_note_reads_back_unchanged(note):
 
 
 def test_timing_at_a_chosen_date():
-    rows, _ = catalogued(tce(**ERRORS), tce(2, period_days=4.0, ephemeris_source="candidates"), observing_date="2020-07-26")
+    rows, _ = catalogued(
+        tce(**ERRORS), tce(2, period_days=4.0, ephemeris_source="candidates"), observing_date="2020-07-26"
+    )
     row = rows["1001-1-S1"]
     assert Time("2020-07-26").jd == 2459056.5
     assert row["next_transit_bjd_tdb"] == 2458326.0 + 244 * 3

@@ -53,7 +53,8 @@ def test_an_offset_that_could_not_have_failed_does_not_pass(columns, outcome, ru
 
 @pytest.mark.parametrize(("largest", "outcome"), [(19.0, "pass"), (40.0, "not_measured")])
 def test_a_grazing_body_may_be_larger_than_it_looks(largest, outcome):
-    [row] = catalogued(tce(planet_radius_rearth=12.0, grazing_probability=0.9, planet_radius_max_rearth=largest))[0].values()
+    grazing = tce(planet_radius_rearth=12.0, grazing_probability=0.9, planet_radius_max_rearth=largest)
+    [row] = catalogued(grazing)[0].values()
     assert row["flag_too_large"] == outcome
 
 
