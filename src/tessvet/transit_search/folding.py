@@ -24,6 +24,8 @@ SEASON_GAP_DAYS = 90.0
 DRIFT_STEPS = 1.2
 BAND_RATIO = 1.25
 _SQUARE_SCALE = 16
+# Vector instructions add this many steps at once, and a remainder costs more than a whole run.
+_RUN = 16
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,27 +68,36 @@ def coarse_peaks(events: Events, shortest_days: float, longest_days: float) -> l
         longest = min(min(longest_days, limit_days) / BIN_DAYS, events.span_bins) / step
         if shortest >= longest:
             continue
-        columns = [np.arange(column + -first % step, column + length, step) for first, column, length in events.layout]
-        sizes = np.array(list(map(len, columns)))
-        layout = np.column_stack([-(-first_bins // step), sizes.cumsum() - sizes, sizes])
-        taken = np.concatenate(columns)
-        series = np.stack([events.capped[width, taken], events.roots[width, taken] ** 2])
-        for square, period, epoch in _fold(series, layout, seasons, shortest, longest):
+        series, layout = _in_steps(events, width, step)
+        for square, period, epoch in _fold(series, layout, seasons, shortest, longest).tolist():
             if square > 0:
                 peaks.append((math.sqrt(square), Box(period * step, epoch * step + width_bins % 2 / 2, width)))
     return peaks
 
 
+def _in_steps(events: Events, width: int, step: int) -> tuple[FloatArray, IntArray]:
+    """Signal and weight by turns at each step, with zeros after each block, and the blocks' layout in that series."""
+    layout, parts, position = [], [], 0
+    for first, column, length in events.layout.tolist():
+        taken = slice(column + -first % step, column + length, step)
+        signal = events.capped[width, taken]
+        parts.append(np.zeros((len(signal) + _RUN, 2), np.float32))
+        parts[-1][:-_RUN, 0], parts[-1][:-_RUN, 1] = signal, events.roots[width, taken] ** 2
+        layout.append((-(-first // step), position, len(signal)))
+        position += len(parts[-1])
+    return np.concatenate(parts).ravel(), np.array(layout)
+
+
 @kernel
 def _fold(series: FloatArray, layout: IntArray, seasons: IntArray, shortest: float, longest: float) -> FloatArray:
-    """Each band's highest squared statistic, with its period and epoch. `series` holds signal and weight."""
-    blocks, season_count, room = len(layout), len(seasons) - 1, int(longest) + 8
+    """Each band's highest squared statistic, with its period and epoch."""
+    blocks, season_count, room = len(layout), len(seasons) - 1, int(longest) + 8 + 2 * _RUN
     # The folds of the blocks, then of the seasons, then of everything; each is anchored at the middle of its data.
     firsts = np.concatenate((layout[:, 0], layout[seasons[:-1], 0], layout[:1, 0]))
     ends = layout[:, 0] + layout[:, 2]
     spans = np.concatenate((ends, ends[seasons[1:] - 1], ends[-1:])) - firsts
     anchors, whole = firsts + spans // 2, blocks + season_count
-    folds = np.empty((whole + 1, 2, room), np.float32)
+    folds = np.zeros((whole + 1, 2 * room), np.float32)
     good_until, heights = np.zeros(whole + 1), np.zeros(whole + 1)
     best, highest = np.zeros((int(math.log(longest / shortest) / math.log(BAND_RATIO)) + 1, 3)), 0.0
     period, band, band_end = shortest, 0, shortest * BAND_RATIO
@@ -119,7 +130,7 @@ def _fold(series: FloatArray, layout: IntArray, seasons: IntArray, shortest: flo
                 _add_fold(fold, period, folds[season], anchors[whole] - anchors[season])
             height = _height(fold, period)
         if height > to_beat:
-            signal, weight = folds[node, 0, : int(period) + 1], folds[node, 1, : int(period) + 1]
+            signal, weight = folds[node, : 2 * int(period) + 2 : 2], folds[node, 1 : 2 * int(period) + 2 : 2]
             phase = np.argmax(signal * np.abs(signal) / (weight + np.float32(1e-9)))
             best[band, 0], best[band, 1], best[band, 2] = height, period, anchors[node] + phase
             highest = max(highest, height)
@@ -129,8 +140,8 @@ def _fold(series: FloatArray, layout: IntArray, seasons: IntArray, shortest: flo
 
 @kernel
 def _cleared(fold: FloatArray, period: float) -> FloatArray:
-    for phase in range(int(period) + 3):
-        fold[0, phase], fold[1, phase] = 0, 0
+    for index in range(2 * (int(period) + 3 + _RUN)):
+        fold[index] = 0
     return fold
 
 
@@ -141,7 +152,8 @@ def _add_series(fold: FloatArray, anchor: int, period: float, series: FloatArray
     for orbit in range(math.floor((first - anchor - 3) / period), math.ceil((first + size - anchor) / period)):
         start = anchor - first + math.floor(orbit * period + 0.5)
         skipped = max(-start, 0)
-        _add(fold, skipped, series, column + start + skipped, min(length, size - start) - skipped)
+        count = (min(length, size - start) - skipped + _RUN - 1) // _RUN * _RUN
+        _add(fold, skipped, series, column + start + skipped, count)
 
 
 @kernel
@@ -156,11 +168,9 @@ def _add_fold(fold: FloatArray, period: float, part: FloatArray, anchor_differen
 @kernel
 def _add(target: FloatArray, target_start: int, source: FloatArray, source_start: int, count: int) -> None:
     # Unsigned indices need no check for negative ones, which lets the loop use vector instructions.
-    to, of = np.uint64(target_start), np.uint64(source_start)
-    for index in range(np.uint64(max(count, 0))):
-        target[0, to + index] += source[0, of + index]
-    for index in range(np.uint64(max(count, 0))):
-        target[1, to + index] += source[1, of + index]
+    to, of = np.uint64(2 * target_start), np.uint64(2 * source_start)
+    for index in range(np.uint64(2 * max(count, 0))):
+        target[to + index] += source[of + index]
 
 
 @kernel
@@ -168,7 +178,7 @@ def _height(fold: FloatArray, period: float) -> float:
     """A fold's highest squared statistic. It is found among integers, whose maximum vector instructions can take."""
     top = np.int32(0)
     for phase in range(int(period) + 1):
-        signal = fold[0, phase]
-        square = signal * abs(signal) / (fold[1, phase] + np.float32(1e-9))
+        signal = fold[2 * phase]
+        square = signal * abs(signal) / (fold[2 * phase + 1] + np.float32(1e-9))
         top = max(top, np.int32(square * np.float32(_SQUARE_SCALE)))
     return float(top) / _SQUARE_SCALE

@@ -118,7 +118,8 @@ def _strongest(events: Events, dips: Sequence[lone.Dip], settings: SearchSetting
     judged = [judge(events, box) for box in refined if box.fits and settings.allows(box.period_days)]
     best = None
     for peak in sorted((peak for peak in judged if peak.mes > 0), key=_rank, reverse=True):
-        if best and 1.1 * peak.significance <= best.significance:
+        # A second look seldom raises a peak by more than a tenth.
+        if best and 1.1 * peak.significance <= max(best.significance, settings.threshold):
             break
         best = max(filter(None, (best, against_the_rest(events, peak))), key=_rank)
     return best
