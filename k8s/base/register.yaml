@@ -25,7 +25,7 @@ spec:
             - secretRef: {name: tessvet-s3, optional: true}
           resources:
             requests: {cpu: 100m, memory: 512Mi}
-            limits: {cpu: "2", memory: 4Gi}
+            limits: {cpu: "2", memory: 16Gi}
           securityContext: {allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: {drop: [ALL]}}
           volumeMounts:
             - {name: tmp, mountPath: /tmp}

@@ -2,6 +2,7 @@
 
 import copy
 import json
+import re
 import subprocess
 import time
 import uuid
@@ -58,7 +59,7 @@ class Cluster:
             if status["phase"] in ("Succeeded", "Failed"):
                 ending = Ending.SUCCEEDED if status["phase"] == "Succeeded" else Ending.EXIT_STATUS
                 return ending, self.kubectl("logs", name)
-            assert time.monotonic() < deadline and "Err" not in str(status), status
+            assert time.monotonic() < deadline and not re.search("ErrImage|ConfigError", str(status)), status
             if drain_when and drain_when():
                 self.kubectl("delete", "pod", name)
                 return Ending.DRAINED, ""
