@@ -10,6 +10,10 @@ def check_sector_form(
     paths: str,
     known_lists: str,
     candidates: str,
+    search: bool,
+    min_period_days: float,
+    max_period_days: float,
+    search_threshold: float,
     model: str,
     out: str,
     store: str,
@@ -32,7 +36,7 @@ def plan_sector(form: str) -> list[str]:
 
 @component
 def preprocess_shard(shard: str) -> None:
-    """Make the views of one shard's stars."""
+    """Make the views of one shard's stars, after searching them if that was asked for."""
     from tessvet.stages.pipeline import sector
 
     sector.measure(shard)

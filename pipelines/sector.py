@@ -13,6 +13,7 @@ def sector(**fields: object) -> str:
     """Classify the TCEs of light curves, DV files and TCE tables that are in a bucket. Contacts no archive.
 
     Example: paths s3://tessvet/my-sector, and known_lists s3://tessvet/toi.csv to tell which planets are new.
+    With search true, light curves alone are enough.
     """
     form = pod("Check the form", VERDICT, steps.check_sector_form(**fields)).output
     shards = pod("List the files", WHOLE_RUN, steps.plan_sector(form=form)).output

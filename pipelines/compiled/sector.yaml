@@ -1,12 +1,16 @@
 # PIPELINE DEFINITION
 # Name: tessvet-sector
-# Description: Classify the TCEs of light curves, DV files and TCE tables that are in a bucket. Contacts no archive. Example: paths s3://tessvet/my-sector, and known_lists s3://tessvet/toi.csv to tell which planets are new.
+# Description: Classify the TCEs of light curves, DV files and TCE tables that are in a bucket. Contacts no archive. Example: paths s3://tessvet/my-sector, and known_lists s3://tessvet/toi.csv to tell which planets are new. With search true, light curves alone are enough.
 # Inputs:
 #    candidates: str [Default: '']
 #    known_lists: str [Default: '']
+#    max_period_days: float [Default: 0.0]
+#    min_period_days: float [Default: 0.2]
 #    model: str [Default: 'models:/tessvet@champion']
 #    out: str [Default: '']
 #    paths: str
+#    search: bool [Default: False]
+#    search_threshold: float [Default: 0.0]
 #    shard_count: int [Default: 4.0]
 #    store: str [Default: 's3://tessvet/store']
 # Outputs:
@@ -20,12 +24,20 @@ components:
           parameterType: STRING
         known_lists:
           parameterType: STRING
+        max_period_days:
+          parameterType: NUMBER_DOUBLE
+        min_period_days:
+          parameterType: NUMBER_DOUBLE
         model:
           parameterType: STRING
         out:
           parameterType: STRING
         paths:
           parameterType: STRING
+        search:
+          parameterType: BOOLEAN
+        search_threshold:
+          parameterType: NUMBER_DOUBLE
         shard_count:
           parameterType: NUMBER_INTEGER
         store:
@@ -130,10 +142,11 @@ deploymentSpec:
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef check_sector_form(\n    paths: str,\n    known_lists: str,\n\
-          \    candidates: str,\n    model: str,\n    out: str,\n    store: str,\n\
-          \    shard_count: int,\n) -> str:\n    \"\"\"Check every field.\"\"\"\n\
-          \    fields = dict(locals())\n    from tessvet.stages.pipeline import sector\n\
-          \n    return sector.check_form(fields)\n\n"
+          \    candidates: str,\n    search: bool,\n    min_period_days: float,\n\
+          \    max_period_days: float,\n    search_threshold: float,\n    model: str,\n\
+          \    out: str,\n    store: str,\n    shard_count: int,\n) -> str:\n    \"\
+          \"\"Check every field.\"\"\"\n    fields = dict(locals())\n    from tessvet.stages.pipeline\
+          \ import sector\n\n    return sector.check_form(fields)\n\n"
         image: localhost/tessvet:0.1.0
         resources:
           cpuLimit: 2.0
@@ -196,8 +209,9 @@ deploymentSpec:
           '
         - "\nimport kfp\nfrom kfp import dsl\nfrom kfp.dsl import *\nfrom typing import\
           \ *\n\ndef preprocess_shard(shard: str) -> None:\n    \"\"\"Make the views\
-          \ of one shard's stars.\"\"\"\n    from tessvet.stages.pipeline import sector\n\
-          \n    sector.measure(shard)\n\n"
+          \ of one shard's stars, after searching them if that was asked for.\"\"\"\
+          \n    from tessvet.stages.pipeline import sector\n\n    sector.measure(shard)\n\
+          \n"
         image: localhost/tessvet:0.1.0
         resources:
           cpuLimit: 2.0
@@ -247,7 +261,8 @@ deploymentSpec:
 pipelineInfo:
   description: 'Classify the TCEs of light curves, DV files and TCE tables that are
     in a bucket. Contacts no archive. Example: paths s3://tessvet/my-sector, and known_lists
-    s3://tessvet/toi.csv to tell which planets are new.'
+    s3://tessvet/toi.csv to tell which planets are new. With search true, light curves
+    alone are enough.'
   name: tessvet-sector
 root:
   dag:
@@ -268,12 +283,20 @@ root:
               componentInputParameter: candidates
             known_lists:
               componentInputParameter: known_lists
+            max_period_days:
+              componentInputParameter: max_period_days
+            min_period_days:
+              componentInputParameter: min_period_days
             model:
               componentInputParameter: model
             out:
               componentInputParameter: out
             paths:
               componentInputParameter: paths
+            search:
+              componentInputParameter: search
+            search_threshold:
+              componentInputParameter: search_threshold
             shard_count:
               componentInputParameter: shard_count
             store:
@@ -363,6 +386,16 @@ root:
           lists, or nothing.
         isOptional: true
         parameterType: STRING
+      max_period_days:
+        defaultValue: 0.0
+        description: Type the longest period to search for, or 0 for any.
+        isOptional: true
+        parameterType: NUMBER_DOUBLE
+      min_period_days:
+        defaultValue: 0.2
+        description: Type the shortest period to search for, from 0.1 up.
+        isOptional: true
+        parameterType: NUMBER_DOUBLE
       model:
         defaultValue: models:/tessvet@champion
         description: Type models:/tessvet@champion, a version such as models:/tessvet/3,
@@ -379,6 +412,18 @@ root:
         description: Type one or more folders or files, as in s3://tessvet/my-sector,
           s3://tessvet/more.
         parameterType: STRING
+      search:
+        defaultValue: false
+        description: Type true to search the light curves for transits, in place of
+          reading TCEs.
+        isOptional: true
+        parameterType: BOOLEAN
+      search_threshold:
+        defaultValue: 0.0
+        description: Type the least significance of a signal, from 4 up, or 0 for
+          the default.
+        isOptional: true
+        parameterType: NUMBER_DOUBLE
       shard_count:
         defaultValue: 4.0
         description: Type how many pods share the stars, from 1 to 64.

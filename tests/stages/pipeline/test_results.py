@@ -1,6 +1,7 @@
 """What someone with only the KFP UI gets from a run."""
 
 import csv
+import json
 import logging
 import zipfile
 from pathlib import Path
@@ -24,6 +25,10 @@ def artifacts_in(folder):
 def rows_of(artifacts):
     assert artifacts.catalogue.uri.endswith("/catalogue.csv")
     return list(csv.DictReader(Path(artifacts.catalogue.uri).read_text("utf-8-sig").splitlines()))
+
+
+def listed_signals(rows, summary):
+    return sorted(row["signal_id"] for row in rows if f"| {row['tce_id']} |" in summary)
 
 
 def run_update(folder, store, archive):
@@ -53,8 +58,8 @@ def test_an_update_shows_its_new_candidates_and_offers_every_catalogue_then_says
         idle_outcome, idle, idle_items = run_update(tmp_path / "second", tmp_path / "store", archive)
     assert (outcome, len(items)) == ("complete", 4)
     summary, rows = Path(shown.summary.uri).read_text(), rows_of(shown)
-    new = {row["tce_id"] for row in rows if row["new_candidate"].lower() == "true"}
-    assert new and new == {row["tce_id"] for row in rows if f"| {as_text(row['tce_id'])} |" in summary}
+    new = {row["signal_id"] for row in rows if row["new_candidate"].lower() == "true"}
+    assert new and sorted(new) == listed_signals(rows, summary)
     assert summary.index("## Sector 2: complete") < summary.index("## Sector 1: complete") and "{" not in summary
     assert {row["first_sector"] for row in rows} == {"1", "2", "3", "4"}
     assert (shown.counts.metadata["new_candidates"], shown.counts.metadata["tces"]) == (len(new), len(rows))
@@ -69,21 +74,32 @@ def test_an_update_shows_its_new_candidates_and_offers_every_catalogue_then_says
     assert "Nothing to do: no search run is due" in caplog.text
 
 
-def test_with_no_toi_list_nothing_is_said_to_be_new_or_not_new(mast, tmp_path):
-    form = sector.check_form(
-        {"paths": str(mast), "store": str(tmp_path / "store"), "model": "bundled", "shard_count": 1}
-    )
+def run_sector(folder, **values):
+    """The catalogue's folder, the artifacts, and the last step's inputs."""
+    form = sector.check_form({"store": str(folder / "store"), "model": "bundled", "shard_count": 1} | values)
     (shard,) = sector.list_files(form)
     sector.measure(shard)
-    out = sector.write_catalogue(form, [shard], shown := artifacts_in(tmp_path / "shown"))
+    return sector.write_catalogue(form, [shard], shown := artifacts_in(folder / "shown")), shown, (form, [shard])
+
+
+def test_a_search_needs_only_light_curves_and_accounts_for_its_stars(mast, tmp_path):
+    curves = "\n".join(map(str, mast.glob("*-s0001-*_lc.fits")))
+    _, shown, _ = run_sector(tmp_path, paths=curves, search=True, min_period_days=1.0, max_period_days=9.0)
+    assert "Of 4 stars searched" in Path(shown.summary.uri).read_text()
+    assert zipfile.ZipFile(shown.files.uri).read("catalogue/stars.csv").count(b"\n") == 5
+    assert json.loads(zipfile.ZipFile(shown.files.uri).read("catalogue/summary.json"))["search"]["max_period_days"] == 9
+
+
+def test_with_no_toi_list_nothing_is_said_to_be_new_or_not_new(mast, tmp_path):
+    out, shown, last_inputs = run_sector(tmp_path, paths=str(mast))
     summary, rows = Path(shown.summary.uri).read_text(), rows_of(shown)
-    likely = {row["tce_id"] for row in rows if row["tier"] in ("clean", "flagged")}
-    assert likely and likely == {row["tce_id"] for row in rows if f"| {as_text(row['tce_id'])} |" in summary}
+    likely = {row["signal_id"] for row in rows if row["tier"] in ("clean", "flagged")}
+    assert likely and sorted(likely) == listed_signals(rows, summary)
     assert "there was no TOI list" in summary and "new candidate" not in summary and "earlier sector" not in summary
     assert shown.counts.metadata == {"likely_planets": len(likely), "tces": len(rows), "unreadable": 0}
     assert Path(shown.catalogue.uri).read_bytes() == storage.read_bytes(f"{out}/catalogue.csv")
     # A retry, after the work folder has gone.
-    assert sector.write_catalogue(form, [shard], again := artifacts_in(tmp_path / "again")) == out
+    assert sector.write_catalogue(*last_inputs, again := artifacts_in(tmp_path / "again")) == out
     assert Path(again.summary.uri).read_text() == summary
 
 

@@ -52,6 +52,10 @@ class WrittenCatalogue:
     def file(self, name: str) -> bytes:
         return storage.read_bytes(storage.join(self.folder, name))
 
+    def names_to_offer(self) -> list[str]:
+        """The files that tessvet wrote, without the plots' data, which only `tessvet plot` reads."""
+        return [name for name in names.OUTPUT_NAMES if name != names.PLOTS] + [names.STARS] * bool(self.summary.search)
+
     def paragraphs(self) -> list[str]:
         return describe_catalogue(self.summary, read_catalogue(storage.join(self.folder, names.PARQUET)), self.folder)
 
@@ -76,7 +80,7 @@ class CatalogueArtifacts:
             zipfile.ZipFile(file_of(self.files, ".zip"), "w", zipfile.ZIP_DEFLATED) as archive,
         ):
             for title, written in catalogues.items():
-                files = {name: written.file(name) for name in names.OUTPUT_NAMES if name != names.PLOTS}
+                files = {name: written.file(name) for name in written.names_to_offer()}
                 rows.write(files[names.CSV] if written is first else files[names.CSV].partition(b"\n")[2])
                 for name, data in files.items():
                     archive.writestr(f"{title}/{name}", data)

@@ -27,6 +27,7 @@ from tessvet.stages.pipeline.fields import (
 )
 from tessvet.training.presets import PRESETS
 from tessvet.training.settings import DEFAULTS, MAX_FOLDS, MODEL_NAME, TrainingSettings
+from tessvet.transit_search.settings import DEFAULT_MIN_PERIOD_DAYS, LOWEST_THRESHOLD, SHORTEST_PERIOD_DAYS
 
 SHARD_COUNT = 4
 MAX_GPUS = 16
@@ -81,12 +82,32 @@ class SectorForm(Form):
     )
     known_lists: KnownLists = Field([])
     candidates: Candidates = ""
+    search: bool = Field(False, description="true to search the light curves for transits, in place of reading TCEs")
+    min_period_days: float = Field(
+        DEFAULT_MIN_PERIOD_DAYS,
+        ge=SHORTEST_PERIOD_DAYS,
+        description=f"the shortest period to search for, from {SHORTEST_PERIOD_DAYS} up",
+    )
+    max_period_days: float = Field(0.0, ge=0, description="the longest period to search for, or 0 for any")
+    search_threshold: Annotated[float, Field(ge=LOWEST_THRESHOLD)] | Annotated[float, Field(ge=0, le=0)] = Field(
+        0.0,
+        description=f"the least significance of a signal, from {LOWEST_THRESHOLD:g} up, or 0 for the default",
+    )
     model: ScoringModel = CHAMPION
     out: Place = Field(
         "", description="the catalogue's folder, or nothing for a new one below classified/ in the store"
     )
     store: Store = DEFAULT_STORE
     shard_count: ShardCount = SHARD_COUNT
+
+    def contradictions(self) -> Iterator[tuple[str, str]]:
+        if self.search and self.candidates:
+            yield "candidates", "search is true, and a search finds its own signals"
+        if 0 < self.max_period_days <= self.min_period_days:
+            yield "max_period_days", f"min_period_days is {self.min_period_days:g}"
+        for name in ("min_period_days", "max_period_days", "search_threshold"):
+            if not self.search and getattr(self, name) != SectorForm.model_fields[name].default:
+                yield "search", f"{name} is set, which only a search uses"
 
 
 class TrainingForm(Form):

@@ -15,6 +15,8 @@ from tessvet.stages.pipeline.artifacts import CatalogueArtifacts, WrittenCatalog
 from tessvet.stages.pipeline.forms import SectorForm
 from tessvet.stages.pipeline.running import check_inputs, step
 from tessvet.stages.pipeline.summaries import HOW_TO_OPEN, counted
+from tessvet.stages.search.stars import stars_to_search
+from tessvet.stages.search.steps import require_stars
 
 log = logging.getLogger("tessvet")
 
@@ -38,7 +40,7 @@ def check_form(values: Mapping[str, object]) -> str:
         "known_lists": lambda: read_known_lists(form.known_lists),
         "candidates": lambda: make_plan([], candidates=form.candidates),
         "model": lambda: pin_model(form.model, form.store),
-        "out": lambda: check_out(storage.absolute(form.out)),
+        "out": lambda: check_out(storage.absolute(form.out), with_stars=form.search),
         "store": lambda: storage.list_names(form.store),
     }
     return check_inputs(form, checks)
@@ -46,8 +48,10 @@ def check_form(values: Mapping[str, object]) -> str:
 
 def _check_paths(form: SectorForm) -> None:
     plan = make_plan(form.paths, features=False)
+    if form.search:
+        require_stars(stars_to_search(plan))
     # An unreadable file gets a row that says what is wrong with it.
-    if not (form.candidates or plan.of_kind(FileKind.DV_SERIES, FileKind.DV_RESULTS, FileKind.UNREADABLE)):
+    elif not (form.candidates or plan.of_kind(FileKind.DV_SERIES, FileKind.DV_RESULTS, FileKind.UNREADABLE)):
         shards.require_tces(len(plan.tces), plan)
 
 
@@ -63,6 +67,10 @@ def list_files(form_text: str) -> list[str]:
         out=form.out,
         model=form.model,
         shard_count=form.shard_count,
+        search=form.search,
+        min_period_days=form.min_period_days,
+        max_period_days=form.max_period_days,
+        search_threshold=form.search_threshold,
     )
     log.info("Listed the files. The model is %s, and the catalogue goes to %s", begun.model, begun.out)
     shared = {"store": form.store, "work": begun.work, "out": begun.out, "model": begun.model}
@@ -72,7 +80,7 @@ def list_files(form_text: str) -> list[str]:
 @step
 def measure(shard_text: str) -> None:
     shard = Shard.model_validate_json(shard_text)
-    shards.preprocess_shard(shard.work, shard.number, shard.count, model=shard.model, store=shard.store)
+    pipeline_steps.run_shard(shard.store, shard.work, shard.number, shard.count, model=shard.model)
     log.info("Measured the stars of shard %d of %d", shard.number + 1, shard.count)
 
 

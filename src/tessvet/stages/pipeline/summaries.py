@@ -23,6 +23,7 @@ HOW_TO_OPEN = (
 @dataclass(frozen=True, slots=True)
 class _Listed:
     tce_id: str
+    signal_id: str | None
     p_planet: float | None
     period_days: float | None
     planet_radius_rearth: float | None
@@ -61,6 +62,11 @@ def describe_catalogue(summary: Summary, catalogue: pa.Table, folder: str) -> li
         f"{counted(summary.likely_planets, 'likely planet')} among {counted(summary.tces, 'TCE')}, "
         f"of which {summary.scored:,} were scored by {as_text(summary.model.name)}."
     ]
+    if search := summary.search:
+        paragraphs.append(
+            f"Of {counted(search.stars, 'star')} searched, {search.with_signal:,} had a signal, {search.no_signal:,} "
+            f"none, {search.too_little_data:,} too little data and {search.unreadable:,} no readable file."
+        )
     if summary.new_candidates:
         paragraphs.append(f"**{counted(summary.new_candidates, 'new candidate')}**, which no known list has:")
         paragraphs += _listing(catalogue.filter(pc.field("new_candidate")))
@@ -81,6 +87,11 @@ def describe_catalogue(summary: Summary, catalogue: pa.Table, folder: str) -> li
 
 
 def _listing(rows: pa.Table) -> list[str]:
+    """A table of signals, each by its first and so its best row."""
+    best: dict[str, _Listed] = {}
+    for row in read_rows(rows, _Listed):
+        best.setdefault(row.signal_id or row.tce_id, row)
+
     def number(value: float | None, decimals: int) -> str:
         return "" if value is None else f"{value:.{decimals}f}"
 
@@ -93,7 +104,7 @@ def _listing(rows: pa.Table) -> list[str]:
             number(row.tess_mag, 1),
             as_text((row.flags or "").replace(";", ", ")),
         ]
-        for row in read_rows(rows.slice(0, ROWS_LISTED), _Listed)
+        for row in list(best.values())[:ROWS_LISTED]
     ]
     header = ["TCE", "p_planet", "Period, days", "Radius, Earths", "TESS mag", "Flags"]
-    return [table(header, cells), *[f"The report has the other {len(rows) - len(cells):,}."] * (len(rows) > len(cells))]
+    return [table(header, cells), *[f"The report has the other {len(best) - len(cells):,}."] * (len(best) > len(cells))]

@@ -20,7 +20,8 @@ from tessvet.stages.pipeline.artifacts import Artifact, file_of, write_markdown
 from tessvet.stages.pipeline.forms import TrainingForm
 from tessvet.stages.pipeline.running import check_inputs, step
 from tessvet.stages.pipeline.summaries import as_text, counted, table
-from tessvet.stages.simulate import find_hosts, simulate_shard
+from tessvet.stages.simulate import simulate_shard
+from tessvet.stages.simulation_hosts import find_hosts
 from tessvet.stages.train import register, sources, steps, tracking
 from tessvet.stages.train.evaluate import Evaluation, evaluate_training
 from tessvet.stages.train.examples import read_label_sources
@@ -78,7 +79,7 @@ def check_form(values: Mapping[str, object]) -> str:
         "labels": lambda: read_label_sources(make_plan([]), (), form.labels),
         "candidates": lambda: make_plan([], candidates=form.candidates),
         "model": lambda: steps.starting_point(form.store, form.settings()),
-        "injection_hosts": lambda: find_hosts(form.injection_hosts, ()),
+        "injection_hosts": lambda: find_hosts(form.injection_hosts, (), None, by_star=False),
         "model_name": lambda: register.check_registry(form.store, form.model_name),
         "store": lambda: storage.list_names(form.store),
     }
