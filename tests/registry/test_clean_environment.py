@@ -1,8 +1,6 @@
 """The registered model, in a new environment that pip makes from the model's own requirements."""
 
 import json
-import os
-import subprocess
 import sys
 from pathlib import Path
 
@@ -11,23 +9,15 @@ import numpy as np
 import pytest
 
 from tessvet.stages.train.register import register_bundled
+from tests.commands import FOR_PIP, run
 
 pytestmark = pytest.mark.services
-# Of all that the tests start, pip alone may leave loopback, for the package index that it is configured with.
-PAST_THE_CLOSED_PROXY = {"no_proxy": "*", "NO_PROXY": "*"}
 SCORE_THE_EXAMPLE = """
 import json, sys, mlflow
 model = mlflow.pyfunc.load_model("models:/tessvet@champion")
 scores = model.predict(model.input_example)
 print(json.dumps([sys.modules["tessvet"].__file__, scores.p_planet.tolist(), scores.evidence.tolist()]))
 """
-
-
-def run(*command, cwd, **variables):
-    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"} | variables
-    done = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
 
 
 def test_the_model_loads_from_its_own_requirements_and_scores_its_example(mlflow_server, tmp_path):
@@ -39,7 +29,7 @@ def test_the_model_loads_from_its_own_requirements_and_scores_its_example(mlflow
     run(sys.executable, "-m", "venv", "--without-pip", "venv", cwd=tmp_path)
     python = tmp_path / "venv/bin/python"
     install = ("--python", python, "install", "--quiet", "--no-compile", "--requirement", requirements)
-    run(sys.executable, "-m", "pip", *install, cwd=tmp_path, **PAST_THE_CLOSED_PROXY)
+    run(sys.executable, "-m", "pip", *install, cwd=tmp_path, **FOR_PIP)
     source, scores, evidence = json.loads(run(python, "-c", SCORE_THE_EXAMPLE, cwd=tmp_path))
     assert "tessvet.zip" in source and evidence == ["both"] * 3
     np.testing.assert_allclose(scores, here.predict(here.input_example).p_planet, atol=1e-6)

@@ -1,20 +1,24 @@
 """Score a data frame, as the MLflow model does: views, or a TCE table as MAST publishes it."""
 
+import logging
+
 import pandas as pd
 import pyarrow as pa
 
 from tessvet.core.tables import columns_to_table
-from tessvet.errors import TessvetError
+from tessvet.errors import InputError, TessvetError
 from tessvet.models.description import Description
 from tessvet.models.ensemble import Model
 from tessvet.models.table.features import FEATURE_NAMES, table_features
 from tessvet.schema import SERIES
 from tessvet.spoc.tce_columns import has_diagnostics
+from tessvet.spoc.tce_losses import lacks_essentials, loss_cause
 from tessvet.spoc.tce_table import HEADER_NEEDS, read_tce_table
 from tessvet.spoc.text_table import has_header
 from tessvet.views.table import reorder_inputs
 
 _MAKE_VIEWS = "make views with tessvet.preprocess(light_curves, candidates=..., model=...)"
+log = logging.getLogger("tessvet")
 
 
 def input_types(description: Description) -> dict[str, pa.DataType]:
@@ -59,6 +63,10 @@ def _of_tce_table(frame: pd.DataFrame, description: Description) -> pa.Table:
     # The reader wants a search run, which no feature depends on. Rows of several runs are still refused.
     preamble = "#Sectors = s0001-s0001\n"
     table = read_tce_table((preamble + frame.to_csv(index=False)).encode(), "the frame")
+    if lacks_essentials(table.lost):
+        raise InputError(table.name, loss_cause(table.lost))
+    if table.lost:
+        log.warning("%s: %s", table.name, loss_cause(table.lost))
     if not has_diagnostics(table):
         raise TessvetError("the frame lacks a TCE table's diagnostics, such as tce_chisq2; give the table whole")
     columns = {"tic_id": table.tic_ids, "table_features": list(table_features(table))}

@@ -1,8 +1,7 @@
 """Bring the training pipeline's data into the store: real sectors, simulations and injections."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from typing import Any
 
 from tessvet import __version__, storage
 from tessvet.errors import UsageError
@@ -10,15 +9,11 @@ from tessvet.spoc.names import SearchRun
 from tessvet.stages.fetch import fetch_run
 from tessvet.stages.layout import Layout
 from tessvet.stages.sharding import check_shard_count
-from tessvet.stages.simulate import SimulationSettings, simulate_shard
+from tessvet.stages.simulate import SimulationSettings
 from tessvet.training.presets import PRESETS
 from tessvet.views.recipe import VIEW_RECIPES
 
 STARS_IF_NO_DATA = 10_000
-
-
-# A `Simulation` as it passes through KFP, whose dictionaries hold every number as a float.
-SimulationParameter = Mapping[str, Any]
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,28 +23,19 @@ class Simulation:
     settings: SimulationSettings
     out: str
 
-    def to_parameter(self) -> SimulationParameter:
-        return {**storage.as_json(self.settings), "out": self.out}
-
-    @classmethod
-    def from_parameter(cls, parameter: SimulationParameter) -> "Simulation":
-        settings = {key: int(v) if isinstance(v, float) else v for key, v in parameter.items() if key != "out"}
-        return cls(SimulationSettings(**settings), parameter["out"])  # type: ignore[arg-type]
-
 
 @dataclass(frozen=True, slots=True)
 class SimulationPlan:
-    """All `data` to train on, the `simulations` among them by kind, and their `shards`, such as "injected 0"."""
+    """All `data` to train on, and the `simulations` among them by kind."""
 
     data: list[str]
     simulations: dict[str, Simulation]
-    shards: list[str]
 
 
 def fetch_sectors(store: str, sectors: Sequence[object], archive: str) -> tuple[list[str], list[str]]:
     """Download sectors. Returns where they are, and the known lists that label them."""
     layout, data, known = Layout(storage.absolute(store)), [], []
-    for run in [SearchRun.parse(str(sector).removesuffix(".0")) for sector in sectors]:  # KFP's lists hold floats
+    for run in [SearchRun.parse(str(sector)) for sector in sectors]:
         fetched = fetch_run(run, store=store, archive=archive or None)
         # Folders, since the names of a sector's files are too many for a pipeline's parameter.
         folders = [layout.dv_files(run), layout.light_curves(run.first_sector)]
@@ -94,12 +80,4 @@ def plan_simulations(
         files = [storage.list_files(path) for path in (*settings.hosts, *settings.known)]
         name = storage.fingerprint(asdict(settings), PRESETS[preset].recipe, files, shard_count, __version__)
         simulations[kind] = Simulation(settings, storage.join(storage.absolute(store), "simulated", f"{kind}-{name}"))
-    shards = [f"{kind} {shard}" for kind in simulations for shard in range(shard_count)]
-    return SimulationPlan([*data, *(simulation.out for simulation in simulations.values())], simulations, shards)
-
-
-def simulate_planned_shard(simulations: Mapping[str, SimulationParameter], shard: str, shard_count: int) -> None:
-    """Simulate one of a plan's shards."""
-    kind, number = shard.split()
-    simulation = Simulation.from_parameter(simulations[kind])
-    simulate_shard(simulation.out, simulation.settings, int(number), shard_count)
+    return SimulationPlan([*data, *(simulation.out for simulation in simulations.values())], simulations)
