@@ -67,10 +67,10 @@ def register_bundled(store: str, *, name: str = MODEL_NAME, model: str = BUNDLED
         with registry.run(opened.name, _parameters(opened.description)) as run_id:
             registry.log_metrics(run_id, figures.metrics)
             version = registry.register(name, run_id, _packed(opened))
-    registry.describe(version, model_page(opened.description, figures, version.uri))
     if champion and registry.is_decided(version):
         alias = CHAMPION if champion == version else CHALLENGER
         return Registration(version.uri, version.number, alias, f"it was registered before, and {champion.uri} stays")
+    registry.describe(version, model_page(opened.description, figures, version.uri))
     return _decide(registry, version, opened, store, None)
 
 
