@@ -44,13 +44,17 @@ class Network(nn.Module):
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
     def prepare(self, training_scalars: FloatArray, generator: torch.Generator) -> None:
-        """Draw the first weights, and scale the scalars by the training rows alone."""
+        """Draw the first weights, and scale the scalars by the training rows alone.
+
+        A scalar that no training row has gets an infinite scale, and counts as missing from then on.
+        """
         for layer in self.modules():
             if isinstance(layer, nn.Conv2d | nn.Linear) and layer.bias is not None:
                 nn.init.kaiming_uniform_(layer.weight, nonlinearity="relu", generator=generator)
                 nn.init.zeros_(layer.bias)
         self.output.weight.data.mul_(0.1)
         for index, column in enumerate(training_scalars.T):
+            self.scalar_scales[index] = np.inf
             if (values := column[~np.isnan(column)].astype(float)).size:
                 low, median, high = np.percentile(values, [10, 50, 90])
                 robust = self.settings.architecture == "compact" and high > low
@@ -62,7 +66,8 @@ class Network(nn.Module):
         values = torch.nan_to_num((scalars - self.scalar_centres) / self.scalar_scales, nan=0.0)
         if self.settings.architecture != "compact":
             return values
-        return torch.cat([values.clamp(-MAX_SCALED_SCALAR, MAX_SCALED_SCALAR), scalars.isnan().to(values.dtype)], 1)
+        is_missing = scalars.isnan() | self.scalar_scales.isinf()
+        return torch.cat([values.clamp(-MAX_SCALED_SCALAR, MAX_SCALED_SCALAR), is_missing.to(values.dtype)], 1)
 
     def forward(self, global_views: Tensor, local_views: Tensor, scaled_scalars: Tensor) -> Tensor:
         """Logits, (rows, classes). Views are (rows, bins, channels)."""

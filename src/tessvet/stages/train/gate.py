@@ -187,7 +187,7 @@ def _real_tces(run: TrainingRun) -> _Labelled:
     )
 
     def views(recipe: ViewRecipe) -> Iterator[pa.Table]:
-        if examples.recipe.supplies(recipe) and set(recipe.table_features) <= set(examples.recipe.table_features):
+        if _holds_every_input(examples.recipe, recipe):
             batches = examples.batches()
         else:
             plan, stars = read_plan(run.work), set(index["tic_id"].to_pylist())
@@ -197,6 +197,12 @@ def _real_tces(run: TrainingRun) -> _Labelled:
             yield batch.filter(pc.invert(pc.fill_null(batch["simulated"], False)))
 
     return _Labelled("real", index, views if len(index) else lambda _: ())
+
+
+def _holds_every_input(stored: ViewRecipe, wanted: ViewRecipe) -> bool:
+    """Stricter than `supplies`, which lets some scalars be missing. That would handicap one of the models."""
+    names = {*stored.scalars, *stored.table_features}
+    return stored.supplies(wanted) and names.issuperset([*wanted.scalars, *wanted.table_features])
 
 
 def _injected_tces(recipe: ViewRecipe) -> _Labelled:

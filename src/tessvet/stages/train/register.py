@@ -129,6 +129,3 @@ def _log_training(registry: Registry, tracked: TrackedRuns, run: TrainingRun, de
         calibration = {"calibration_slope": member.slope, "calibration_offset": member.offset}
         registry.log_metrics(tracked.folds[member.fold], {f"{member.kind}/{k}": v for k, v in calibration.items()})
     log_evaluation(registry, tracked.parent, run.uri("evaluation"))
-
-
-register_first_champion = register_bundled

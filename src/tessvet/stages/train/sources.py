@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from functools import partial
 
 from tessvet import __version__, storage
 from tessvet.errors import UsageError
@@ -68,13 +69,12 @@ def plan_simulations(
     if not (data or simulated_stars or injected_stars):
         simulated_stars = STARS_IF_NO_DATA
     views = [name for name, recipe in VIEW_RECIPES.items() if recipe == PRESETS[preset].recipe]
-    weak_peaks, wanted = not PRESETS[preset].like_the_paper, {}
+    is_varied = not PRESETS[preset].like_the_paper
+    settings_for, wanted = partial(SimulationSettings, views=views, weak_peaks=is_varied, varied=is_varied), {}
     if simulated_stars:
-        wanted["simulated"] = SimulationSettings(simulated_stars, seed, views=views, weak_peaks=weak_peaks)
+        wanted["simulated"] = settings_for(simulated_stars, seed)
     if injected_stars:  # a star's number comes from its seed, and the two sets must not share any
-        wanted["injected"] = SimulationSettings(
-            injected_stars, seed + 1, hosts=list(hosts), known=list(known), views=views, weak_peaks=weak_peaks
-        )
+        wanted["injected"] = settings_for(injected_stars, seed + 1, hosts=list(hosts), known=list(known))
     simulations = {}
     for kind, settings in wanted.items():
         files = [storage.list_files(path) for path in (*settings.hosts, *settings.known)]
