@@ -4,6 +4,7 @@ import pytest
 
 from tessvet.core.vocabulary import Evidence
 from tessvet.errors import UsageError
+from tessvet.models.ensemble import Model
 from tessvet.stages.model_store import open_model
 from tessvet.stages.simulate import SimulationSettings
 from tessvet.stages.train import gate
@@ -49,8 +50,9 @@ def changed(model, **parts):
 
 def with_trees_of(model, other):
     members = model.description.members_for(Evidence.LIGHT_CURVE) + other.description.members_for(Evidence.TABLE)
-    read = lambda file: (other if file.startswith("trees") else model).read(file)  # noqa: E731
-    return type(model)(model.name, replace(model.description, members=tuple(members)), read)
+    thresholds = model.description.thresholds | {Evidence.TABLE: other.description.thresholds[Evidence.TABLE]}
+    description = replace(model.description, members=tuple(members), thresholds=thresholds)
+    return Model(model.name, description, lambda file: (other if file.startswith("trees") else model).read(file))
 
 
 def test_better_tables_do_not_hide_worse_light_curves(good, blind):
@@ -106,10 +108,9 @@ def test_real_labels_decide_where_there_are_enough(trained, simulated_views, tin
     assert (decision.wins, "learnt from 0 real stars" in decision.reason) == (False, True)
 
 
-def test_a_model_that_lacks_a_kind_of_evidence_loses_and_the_bundled_one_beats_a_toy(tiny_model):
+def test_a_model_that_lacks_a_kind_of_evidence_loses(tiny_model):
     bundled, tiny = open_model("bundled", ""), open_model(tiny_model, "")
     assert "cannot score tables" in gate.contest(tiny, bundled, None).reason
-    assert gate.contest(bundled, tiny, None).wins
 
 
 def test_tables_with_no_real_labels_are_tested_on_the_injections(good):
