@@ -18,30 +18,31 @@ MAX_SINGLE_TRANSITS = 6
 MEDIAN_OVER_MEAN_ERROR = math.sqrt(math.pi / 2)
 
 
-def plot_columns(measured: Measured, series: dict[str, FloatArray], row: Row | None = None) -> Series:
+def plot_columns(measured: Measured, series: dict[str, FloatArray], row: Row) -> Series:
     """The plots of one TCE. `series` are its binned views in real units, and `row` has what its flags measured."""
-    row = row or Row()
     folded, fit = measured.folded, measured.folded.fit
     half_width_days, bin_count = local_half_width_days(fit.ephemeris), len(series["local_flux"])
     mid_times_btjd = measured.transits.mid_times_btjd
     singles = mid_times_btjd if len(mid_times_btjd) <= MAX_SINGLE_TRANSITS else mid_times_btjd[:0]
     single_views = [median_bins(folded.time_btjd - mid, folded.flux, half_width_days, bin_count) for mid in singles]
     to_ppm = _to_ppm(measured)
+    shape = fit.shape(bin_centres_days(half_width_days, bin_count), exposures_days=folded.cadence_days)
     columns: Series = {
         "plot_half_width_hours": 24 * half_width_days,
-        "plot_model_ppm": -to_ppm * fit.depth * fit.shape(bin_centres_days(half_width_days, bin_count)),
+        "plot_model_ppm": -to_ppm * fit.depth * shape,
         "plot_transits_btjd": singles,
         "plot_transits_ppm": to_ppm * np.concatenate(single_views or [np.empty(0)]),
     }
+    columns |= _whole_curve(measured) | _centroid(measured, series["local_centroid"], half_width_days)
+    columns |= _binned("local", folded.phase_days, to_ppm * folded.flux, half_width_days, bin_count)
+    if not measured.prediction.has_period:
+        return columns
     orbit = fit.ephemeris.period_days / 2, len(series["global_flux"])
     return (
         columns
-        | _whole_curve(measured)
         | _binned("global", folded.phase_days, to_ppm * folded.flux, *orbit)
-        | _binned("local", folded.phase_days, to_ppm * folded.flux, half_width_days, bin_count)
         | _odd_and_even(measured, row, half_width_days, bin_count)
         | _secondaries(measured, row, half_width_days, bin_count)
-        | _centroid(measured, series["local_centroid"], half_width_days)
         | _transit_times(measured)
     )
 
@@ -109,16 +110,28 @@ def _secondaries(measured: Measured, row: Row, half_width_days: float, bin_count
     """The event that the secondary's flag is about, and the light curve's own strongest dip if that is another."""
     folded, own, ephemeris = measured.folded, measured.secondary, measured.folded.fit.ephemeris
 
-    def at(name: str, phase: float) -> Series:
-        phase_days = fold(folded.time_btjd, ephemeris.period_days, ephemeris.epoch_btjd + phase * ephemeris.period_days)
-        binned = _binned(name, phase_days, _to_ppm(measured) * folded.flux, half_width_days, bin_count)
+    def at(name: str, phase: float, time_btjd: FloatArray, flux: FloatArray) -> Series:
+        phase_days = fold(time_btjd, ephemeris.period_days, ephemeris.epoch_btjd + phase * ephemeris.period_days)
+        binned = _binned(name, phase_days, _to_ppm(measured) * flux, half_width_days, bin_count)
         return binned | {f"plot_{name}_phase": phase}
 
     flagged = row.secondary_phase if row.secondary_phase is not None and row.secondary_phase >= 0 else own.phase
+    # SPOC's secondary can be another TCE's transit, which our own flux no longer has.
+    is_spocs = row.secondary_mes is not None and row.secondary_mes != own.mes
+    seen = _with_siblings(measured) if is_spocs and measured.siblings else (folded.time_btjd, folded.flux)
+    columns = at("secondary", flagged, *seen)
     apart_days = abs((own.phase - flagged + 0.5) % 1 - 0.5) * ephemeris.period_days
     if own.mes > THRESHOLD_MES and apart_days > ephemeris.duration_days:
-        return at("secondary", flagged) | at("other_dip", own.phase) | {"plot_other_dip_mes": own.mes}
-    return at("secondary", flagged)
+        columns |= at("other_dip", own.phase, folded.time_btjd, folded.flux) | {"plot_other_dip_mes": own.mes}
+    return columns
+
+
+def _with_siblings(measured: Measured) -> tuple[FloatArray, FloatArray]:
+    """Times and detrended flux that still have the transits of the star's other signals."""
+    curve, folded = measured.curve, measured.folded
+    known = np.isfinite(folded.trend)
+    trend = np.interp(curve.time_btjd, folded.time_btjd[known], folded.trend[known])
+    return curve.time_btjd, (curve.flux - trend) / (1 + trend)
 
 
 def _centroid(measured: Measured, binned_pix: FloatArray, half_width_days: float) -> Series:
@@ -131,8 +144,7 @@ def _centroid(measured: Measured, binned_pix: FloatArray, half_width_days: float
 
 
 def _transit_times(measured: Measured) -> Series:
-    timing = getattr(measured, "timing", None)
-    if not (timing and timing.varies):
+    if not (timing := measured.timing).varies:
         return {}
     timed = np.isfinite(timing.offsets_days + timing.errors_days)
     return {

@@ -129,8 +129,10 @@ def test_a_key_marks_no_row_that_is_on_another_page(page, long_report):
     for key in "j5k":
         page.keyboard.press(key)
     expect(page.locator("tr.current a")).to_have_text("100-1-S1")
+    listed(page).nth(6).focus()
+    page.keyboard.press("5")
     page.select_option("#filter-verdict", "noise")
-    expect(listed(page)).to_have_text(["101-1-S1"])
+    expect(listed(page)).to_have_text(["7-1-S1", "101-1-S1"])
 
 
 def test_a_large_report_keeps_the_plots_of_tois(page, long_report):

@@ -40,7 +40,7 @@ OFFSET_NOTES = (_OFFSET_FLAG, "A source beyond {centroid_ruled_out_arcsec:.1f} a
 FLAG_SOURCES = {
     "odd_even": "From {diagnostics_source}.",
     "secondary": "At phase {secondary_phase:.2f}, from {diagnostics_source}.",
-    "off_target": "From {centroid_source}.",
+    "off_target": "The offset is {centroid_offset_arcsec:.1f} arcsec, from {centroid_source}.",
 }
 
 

@@ -73,8 +73,8 @@ function offsetsFigure(row, images) {
   const reach = 1.1 * Math.max(drawing.minOffsetReachArcsec, hasMean ? extent(mean, 3) : 0, ...measured.map(({ offset }) => extent(offset, 1)));
   const tick = Number((0.7 * reach).toPrecision(1));
   const colourOf = ({ quality }) => (quality >= drawing.goodQuality ? "blue" : "grey");
-  const keys = [{ label: "target", colour: "target" }, { label: "sector", colour: "blue" },
-    measured.some((image) => colourOf(image) === "grey") && { label: "poor image", colour: "grey" }, hasMean && { label: "mean, 3 sigma", colour: "source" }];
+  const keys = [{ label: "target", colour: "target" }, ...[...new Set(measured.map(colourOf))].map((colour) => ({ label: colour === "blue" ? "sector" : "poor image", colour })),
+    hasMean && { label: "mean, 3 sigma", colour: "source" }];
   const plot = shape("svg", { viewBox: [-1.25, -1.15, 2.5, 2.3].map((edge) => edge * reach).join(" "), role: "img", "aria-label": "Offsets from the target" },
     cross(0, 0, reach, reach, "line"), ellipse(0, 0, tick, tick, "line"),
     lettering(0.8 * tick, 0.85 * tick, reach / 9, `${tick}″`), lettering(0, 1.07 * reach, reach / 9, "N"), lettering(-1.1 * reach, 0, reach / 9, "E"),

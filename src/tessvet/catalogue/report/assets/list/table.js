@@ -53,6 +53,12 @@ function startTable() {
       byId("list").scrollIntoView();
     };
   }
+  // Tab moves the cursor too, so that a key marks the row that has the focus.
+  byId("tces").tBodies[0].addEventListener("focusin", ({ target }) => {
+    const line = target.closest("tr");
+    state.cursor = shownRows()[line.sectionRowIndex];
+    for (const other of line.parentNode.rows) other.classList.toggle("current", other === line);
+  });
   byId("show-all").onclick = () => go({ view: "all" });
 }
 

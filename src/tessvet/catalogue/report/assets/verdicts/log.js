@@ -33,6 +33,8 @@ function judge(row, change) {
   if (!canBeJudged(row)) return;
   const tce = rowView(row);
   const own = ownVerdict(verdictOf(row));
+  const isRepeat = change.label && own?.label === change.label && own.who === verdictLog.vetter && verdictOf(row).labels.length === 1;
+  if (isRepeat && hasLabel(own)) return;
   let draft = verdictLog.drafts.get(tce.signal_id);
   if (draft && (draft.who !== verdictLog.vetter || storedEntry(draft)?.saved !== false)) draft = undefined;
   const others = verdictOf(row).log.filter((verdict) => !draft || keyOf(verdict) !== keyOf(draft));
