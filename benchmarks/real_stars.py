@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 import tessvet
+from benchmarks.real_data.labels import toi_list
 from tessvet.evaluation.real import RECALL_BINS
 from tessvet.stages.classify.find_inputs import find_inputs
 from tessvet.stages.classify.plan import make_plan
@@ -63,7 +64,7 @@ def counts(rows: pd.DataFrame) -> dict[str, tuple[int, int]]:
 
 def recall_by_magnitude(data: Path, model: str) -> pd.DataFrame:
     """Of planets and candidates, from the tables alone. Those have no magnitudes, so the TOI list gives them."""
-    tois = pd.read_csv(next(data.glob("known/exofop_toi_2026*"))).groupby("TIC ID")["TESS Mag"].first()
+    tois = pd.read_csv(toi_list(data)).groupby("TIC ID")["TESS Mag"].first()
     tces = tessvet.classify(data / "tables", model=model).to_pandas().rename(columns={"first_sector": "sector"})
     tces = tces.merge(pd.read_csv(data / "labels.csv")).query("label in ('planet', 'candidate')")
     magnitudes = pd.cut(tces.tic_id.map(tois), RECALL_BINS["tess_mag"], right=False)

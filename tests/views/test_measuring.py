@@ -15,6 +15,7 @@ from tessvet.views.build import NO_DV, view_rows
 from tessvet.views.measuring.detrend import fit_trend
 from tessvet.views.measuring.fit import exposed_shape
 from tessvet.views.measuring.photometry import Photometry, split_into_parts
+from tessvet.views.measuring.siblings import share_an_orbit
 from tessvet.views.pairing import Paired
 from tessvet.views.recipe import COMPACT_SCALARS, VIEW_RECIPES
 from tessvet.views.row import EphemerisSource, Row
@@ -79,13 +80,13 @@ def test_a_sibling_is_no_secondary_and_no_odd_even_difference():
 @pytest.mark.parametrize("listed", [later(PLANET, 1.6085), replace(PLANET, period_days=6.434), PLANET])
 def test_a_listed_secondary_or_alias_stays_in_the_light_curve(listed):
     row, _ = rows_of(plus(CURVE, -0.002 * dip(TIME, later(PLANET, 1.6085))), PLANET, listed)
-    assert (row.siblings_removed, row.secondary_depth_ppm) == (0, pytest.approx(1650, rel=0.12))
+    assert (row.siblings_removed, row.secondary_depth_ppm) == (0, pytest.approx(2000, rel=0.06))
 
 
 def test_planets_near_a_resonance_do_not_keep_step():
     c, d = Ephemeris(3.69068, 1367.2737, 0.052), Ephemeris(7.45072, 1362.7381, 0.035)
-    assert not c.keeps_step_with(d)
-    assert c.keeps_step_with(replace(d, period_days=7.3815)) and c.keeps_step_with(later(c, 1.1))
+    assert not share_an_orbit(c, d)
+    assert share_an_orbit(c, replace(d, period_days=7.3815)) and share_an_orbit(c, later(c, 1.1))
 
 
 @pytest.mark.parametrize("rotation_days", [0.21, 0.5, 1.4])
@@ -117,7 +118,7 @@ def test_an_occultation_survives_a_loose_trend(phase):
     restless = np.interp(TIME, nodes, np.random.default_rng(1).normal(0, 1e-3, len(nodes)))
     row = row_of(plus(CURVE, restless - 0.003 * dip(TIME, later(PLANET, phase * PLANET.period_days))))
     assert scalar(row, "log_cutoff") < np.log10(7)
-    assert row.secondary_depth_ppm == pytest.approx(3000 * dip(TIME)[dip(TIME) > 0].mean(), rel=0.12)
+    assert row.secondary_depth_ppm == pytest.approx(3000, rel=0.12)
 
 
 def test_the_given_duration_does_not_change_the_result():

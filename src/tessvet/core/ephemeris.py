@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tessvet.core.arrays import BoolArray, FloatArray, IntArray
-from tessvet.core.constants import BJD_MINUS_BTJD, SECTOR_DAYS
+from tessvet.core.constants import BJD_MINUS_BTJD
 from tessvet.core.limits import EARLIEST_EPOCH_BTJD, MAX_PERIOD_DAYS, MIN_PERIOD_DAYS
 
 
@@ -49,14 +49,3 @@ class Ephemeris:
         """The same signal, with the epoch moved to the transit nearest to a time."""
         orbits = round((time_btjd - self.epoch_btjd) / self.period_days)
         return replace(self, epoch_btjd=self.epoch_btjd + orbits * self.period_days)
-
-    def keeps_step_with(self, other: "Ephemeris") -> bool:
-        """Whether the two come from one orbit: one's transits stay at the same phase of the other's through a sector.
-
-        That holds for a secondary eclipse and for a period up to four times too long. Planets near a resonance drift.
-        """
-        short, long = sorted((self, other), key=lambda signal: signal.period_days)
-        multiple = round(long.period_days / short.period_days)
-        orbits = max(SECTOR_DAYS / long.period_days / 2, 1)
-        drift_days = abs(long.period_days - multiple * short.period_days) * orbits
-        return multiple <= 4 and drift_days < max(self.duration_days, other.duration_days) / 2

@@ -82,11 +82,13 @@ def secondary_columns(measured: Measured) -> Row:
     """Empty where no other phase was seen, or where there is no period to give a phase."""
     if math.isnan((secondary := measured.secondary).mes) or not measured.prediction.has_period:
         return Row()
+    # The box's mean includes ingress and egress, so the depth is fitted as the transit's is.
+    depth, _ = measure.dip_at(measured.folded, secondary.phase)
     return Row(
         secondary_mes=secondary.mes,
         secondary_phase=secondary.phase,
-        secondary_depth_ppm=1e6 * secondary.depth * measured.depth_scale,
-        secondary_albedo=measured.albedo(secondary.depth) if measured.folded.is_significant else None,
+        secondary_depth_ppm=1e6 * depth * measured.depth_scale,
+        secondary_albedo=measured.albedo(depth) if measured.folded.is_significant else None,
     )
 
 

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from tessvet.core.arrays import FloatArray
-from tessvet.views.measuring.folded import FoldedFlux, fold_on
-from tessvet.views.measuring.measure import Transits
+from tessvet.views.measuring.folded import FoldedFlux
+from tessvet.views.measuring.measure import Transits, dip_at
 from tessvet.views.measuring.timing import Timing
 
 # Sets of transits differ if one is all but empty at the first sigma, or by this share of the depth at the second.
@@ -69,12 +69,6 @@ def _one_set_stands_out(transits: Transits, multiple: int) -> bool:
 
 
 def _has_an_equal_dip(folded: FoldedFlux, phase: float) -> bool:
-    fit = folded.fit
-    phase_days = fold_on(folded.time_btjd, fit.ephemeris, phase)
-    rows = np.flatnonzero((np.abs(phase_days) < fit.ephemeris.duration_days) & ~np.isnan(folded.flux))
-    shape = fit.shape(phase_days[rows], folded.exposures_days[rows])
-    if not (power := float(shape**2 @ folded.weights[rows])):
-        return False
-    depth, error = -float(shape * folded.flux[rows] @ folded.weights[rows]) / power, power**-0.5
+    fit, (depth, error) = folded.fit, dip_at(folded, phase)
     allowed = max(3 * math.hypot(error, fit.depth_err), EQUAL_DEPTH_SHARE * fit.depth)
     return depth > EXTRA_DIP_SIGMA * error and abs(depth - fit.depth) < allowed

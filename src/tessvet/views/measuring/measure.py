@@ -135,6 +135,17 @@ def strongest_secondary(folded: FoldedFlux) -> Secondary:
     return Secondary(phase, float(depths[best]), float(mes[best]), *opposite, -float(mes.min()), scatter, others)
 
 
+def dip_at(folded: FoldedFlux, phase: float) -> tuple[float, float]:
+    """The central depth of a dip of the transit's shape at this phase, and its error; NaN if no data lie there."""
+    fit = folded.fit
+    phase_days = fold_on(folded.time_btjd, fit.ephemeris, phase)
+    rows = np.flatnonzero((np.abs(phase_days) < fit.ephemeris.duration_days) & ~np.isnan(folded.flux))
+    shape = fit.shape(phase_days[rows], folded.exposures_days[rows])
+    if not (power := float(shape**2 @ folded.weights[rows])):
+        return math.nan, math.nan
+    return -float(shape * folded.flux[rows] @ folded.weights[rows]) / power, power**-0.5
+
+
 def centroid_shift(folded: FoldedFlux, centroids: FoldedCentroids) -> CentroidShift | None:
     inside = np.flatnonzero(np.abs(centroids.phase_days) < folded.fit.ephemeris.duration_days)
     inside = inside[~np.isnan(centroids.axes_pix[0][inside] + centroids.axes_pix[1][inside])]

@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from tessvet.core.arrays import BoolArray
+from tessvet.core.constants import SECTOR_DAYS
 from tessvet.core.ephemeris import Ephemeris
+from tessvet.core.matching import keep_step
 from tessvet.views.measuring.folded import FoldedFlux, fold_on, foldable, in_mask
 from tessvet.views.measuring.locate import Prediction, locate
 from tessvet.views.measuring.photometry import Photometry
@@ -17,6 +19,7 @@ MAX_DUTY_CYCLE = 0.2
 MAX_SUBTRACTED_SIGMA = 25
 # A dozen planets are more than any star has shown. Beyond that, only the first in the list are taken out.
 MAX_SIBLINGS = 12
+MAX_MULTIPLE = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +65,7 @@ class PlanetarySystem:
 
     def _siblings_of(self, own: Prediction) -> list[Prediction]:
         """The signals of other bodies. A secondary eclipse or another alias of this signal is evidence, and stays."""
-        others = [other for other in self._masks if not own.ephemeris.keeps_step_with(other.ephemeris)]
+        others = [other for other in self._masks if not share_an_orbit(own.ephemeris, other.ephemeris)]
         if not others:
             return []
         in_own = self._mask(own.ephemeris)
@@ -76,6 +79,13 @@ class PlanetarySystem:
                 flux[self._masks[other]] = np.nan
             self._fits[prediction] = locate(replace(self._photometry, flux=flux), prediction).folded
         return self._fits[prediction]
+
+
+def share_an_orbit(first: Ephemeris, second: Ephemeris) -> bool:
+    """Whether one's transits stay at one phase of the other's, as a secondary's or a multiple period's do."""
+    short, long = sorted((first, second), key=lambda signal: signal.period_days)
+    multiple = round(long.period_days / short.period_days)
+    return multiple <= MAX_MULTIPLE and keep_step(long, short, multiple, 2 * SECTOR_DAYS)
 
 
 def _duty_cycle(ephemeris: Ephemeris) -> float:
