@@ -1,5 +1,7 @@
 """Fill values, changes of scale and units."""
 
+import contextlib
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -158,6 +160,28 @@ def test_times_at_which_the_stated_sector_cannot_lie():
 def test_times_at_which_no_sector_lies(shift_days):
     with pytest.raises(InputError, match="when TESS did not observe"):
         made(1 + CURVE.flux, TIME + shift_days)
+
+
+@given(
+    pieces=st.lists(
+        st.tuples(
+            st.integers(1, 400),
+            st.sampled_from([0, 0.2, 5, 40]),
+            st.sampled_from([0, 1, -1, 1e-9, 15_000, -999, 1e29]),
+            st.sampled_from([0, 1e-3, 1, 1e6]),
+        ),
+        min_size=1,
+        max_size=5,
+    ),
+    unit=st.sampled_from(FluxUnit),
+)
+def test_any_patchwork_of_flux_gives_a_finite_curve_or_a_message(pieces, unit):
+    random = np.random.default_rng(0)
+    time = 1326 + np.cumsum(np.concatenate([np.r_[gap + 0.02, np.full(count - 1, 0.02)] for count, gap, *_ in pieces]))
+    flux = np.concatenate([random.normal(level, noise, count) for count, _, level, noise in pieces])
+    with contextlib.suppress(InputError):
+        curve = made(flux, time, unit=unit)
+        assert np.isfinite(curve.flux).all() and (np.diff(curve.time_btjd) > 0).all()
 
 
 def test_a_long_sector_is_one_sector():

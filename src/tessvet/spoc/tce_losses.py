@@ -6,12 +6,12 @@ import numpy as np
 
 from tessvet.core.arrays import FloatArray
 
-# Without any one of these, the table model finds 2 to 9 % fewer candidates, and without several, under half.
+# Without any one of these, the table model finds fewer candidates, and without several, under half.
 ESSENTIAL = (
     *("tce_period", "tce_duration", "tce_depth"),
     *("tce_max_mult_ev", "tce_max_sngle_ev", "tce_ws_maxmes", "tce_ws_maxmesd"),
 )
-# The other columns that it reads. Without some of these it finds as many planets, among more false alarms.
+# The other columns that it reads. Without some of these it finds about as many, among more false alarms.
 _HELPFUL = """tce_ntoi tce_ingress tce_ror tce_dor tce_impact tce_prad tce_eqt tce_steff tce_slogg tce_sradius
     tce_chisq2 tce_full_conv tce_num_transits tce_model_snr tce_model_chisq tce_model_dof tce_robstat tce_dof2
     tce_chisqgofdof tce_chisqgof tcet_time0bt tcet_duration tcet_ingress tcet_depth wst_robstat wst_depth

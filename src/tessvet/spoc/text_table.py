@@ -138,7 +138,9 @@ def read_text_table(
     """
     if not data.startswith(PARQUET_SIGNATURE):
         _require_utf_8(data, name)
-        _require_few_lines(data, name, 1)
+        # A VOTable may give each cell a line, and has a limit of its own.
+        is_xml = data[:100].lstrip(b"\xef\xbb\xbf \r\n").startswith(b"<")
+        _require_few_lines(data, name, 1 if is_xml else len(typed_column_names(data) or [""]))
     faults: dict[int, str] | None = {} if keep_faults else None
     if (typed := read_typed_table(data, name)) is not None:
         return replace(_of_typed(typed, name, needs), faults=faults)

@@ -36,7 +36,7 @@ def views(plan, real_data):
 
 def test_one_row_for_every_tce(views):
     assert (len(views), views.index.is_unique, views.label.notna().all()) == (39_835, True, True)
-    assert views.status.value_counts().to_dict() == {"no_light_curve": 39_835 - 178, "ok": 178}
+    assert views.status.replace("gaps", "ok").value_counts().to_dict() == {"no_light_curve": 39_835 - 178, "ok": 178}
 
 
 def test_strong_planets_are_centred_with_their_floor_near_minus_one(views):

@@ -85,7 +85,7 @@ def _refuse_costly_votable(data: bytes, name: str) -> None:
     if len(data) > MAX_XML_BYTES:
         raise InputError(name, f"is over the limit of {MAX_XML_BYTES // MIB} MiB for XML")
     # astropy would fetch the address, and it sets memory aside for as many rows as the file claims.
-    if b"<!ENTITY" in data or re.search(rb"STREAM\b[^<>]*\bhref", data):
+    if b"<!ENTITY" in data or re.search(rb"<(?:\w+:)?STREAM\b[^<>]*\bhref", data):
         raise InputError(name, "is a VOTable that refers to data outside itself; save it with its rows inside")
     if any(int(count) > len(data) for count in re.findall(rb"\bnrows\s*=\s*[\"']\s*(\d{1,30})", data)):
         raise InputError(name, "is a damaged VOTABLE table: it claims more rows than it has bytes")
