@@ -3,9 +3,12 @@
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.catalogue.report.pages import write_report
+
+# The default of five seconds is too short for a busy machine.
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="module")
