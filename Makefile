@@ -44,7 +44,7 @@ test-services: install ## Test against real S3 and MLflow servers; needs Seaweed
 test-cluster: install ## Test on the cluster in KUBECONFIG; see docs/deployment.md
 	$(BIN)/pytest -m cluster $(PYTEST_ARGS)
 
-pipelines: install ## Compile the pipelines to pipelines/compiled/
+pipelines: install ## Compile the pipelines to pipelines/compiled/, and the tables of fields in docs/pipelines.md
 	$(BIN)/python -m pipelines.compile
 
 images: ## Build the CPU image and the MLflow server's, named after IMAGE
