@@ -6,8 +6,9 @@ from collections.abc import Mapping, Sequence
 from pydantic import BaseModel
 
 from tessvet import storage
+from tessvet.errors import UsageError
 from tessvet.spoc.names import FileKind
-from tessvet.stages.classify import pipeline_steps, shards
+from tessvet.stages.classify import pipeline_steps
 from tessvet.stages.classify.plan import make_plan
 from tessvet.stages.classify.write_catalogue import check_out, read_known_lists
 from tessvet.stages.model_store import pin_model
@@ -48,11 +49,12 @@ def check_form(values: Mapping[str, object]) -> str:
 
 def _check_paths(form: SectorForm) -> None:
     plan = make_plan(form.paths, features=False)
+    # An unreadable file gets a row that says what is wrong with it.
+    gives_rows = len(plan.tces) or plan.of_kind(FileKind.DV_SERIES, FileKind.DV_RESULTS, FileKind.UNREADABLE)
     if form.search:
         require_stars(stars_to_search(plan))
-    # An unreadable file gets a row that says what is wrong with it.
-    elif not (form.candidates or plan.of_kind(FileKind.DV_SERIES, FileKind.DV_RESULTS, FileKind.UNREADABLE)):
-        shards.require_tces(len(plan.tces), plan)
+    elif not (gives_rows or form.candidates):
+        raise UsageError("there are no TCEs there; add a TCE table or DV files, give candidates, or set search to true")
 
 
 @step
