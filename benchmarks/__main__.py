@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 
 NAMES = (
-    *("sector", "commands", "views", "scoring", "scaling"),
+    *("sector", "commands", "views", "leo_speed", "scoring", "scaling"),
     *("search", "report", "fetch", "training", "large_training"),
 )
 
