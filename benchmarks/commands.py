@@ -16,6 +16,7 @@ from benchmarks.timing import TESSVET, command_cost, row
 RELEASED_TCES = 200
 SEARCHED_STARS = 40
 SIMULATED_STARS = 200
+MAX_UNREAD_SHARE = 0.02
 SIGNAL_COLUMNS = ["tic_id", "sector", "period_days", "epoch_btjd", "duration_hours"]
 
 
@@ -27,12 +28,12 @@ def timed(what: str, *arguments: object, rounds: int = 1, variables: Iterable[st
 
 
 def classified(what: str, out: Path, *arguments: object, rounds: int = 1, variables: Iterable[str] = ()) -> dict:
-    """Raises if more than a tenth of the signals went unscored: failing is quick."""
+    """Raises if files went unread, since failing is quick."""
     result = timed(f"classify: {what}", "classify", *arguments, "--out", out, rounds=rounds, variables=variables)
-    scores = pq.read_table(out / "catalogue.parquet", columns=["p_planet"])["p_planet"]
-    if scores.null_count > 0.1 * len(scores):
-        raise RuntimeError(f"{what}: {scores.null_count} of {len(scores)} signals have no score")
-    return result | {"note": f"{len(scores):,} signals; {result['note']}"}
+    statuses = pq.read_table(out / "catalogue.parquet", columns=["status"])["status"].to_pylist()
+    if (unread := statuses.count("unreadable") + statuses.count("no_light_curve")) > MAX_UNREAD_SHARE * len(statuses):
+        raise RuntimeError(f"{what}: {unread} of {len(statuses)} signals have no light curve")
+    return result | {"note": f"{len(statuses):,} signals; {result['note']}"}
 
 
 def classify(data: Path, work: Path) -> list[dict]:
