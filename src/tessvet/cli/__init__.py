@@ -43,6 +43,7 @@ def _options(
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # the collector's passes over imported modules and rows took a sixth of a run
     atexit.register(gc.freeze)  # or Python spends a third of a second at exit on collecting numba's objects
     handler = logging.StreamHandler()
     logging.getLogger("tessvet").addHandler(handler)
