@@ -28,6 +28,7 @@ from tessvet.stages.train.examples import Examples, read_label_sources, stored_v
 from tessvet.stages.train.main_figures import Confusion, MainFigure, RocCurve, main_figures
 from tessvet.stages.train.outputs import load_outputs, outputs_of
 from tessvet.stages.train.request import Roles, TrainingRun
+from tessvet.stages.train.tracking import reporting_failure
 from tessvet.training.presets import PRESETS
 from tessvet.training.settings import DEFAULTS
 from tessvet.training.splits import is_test_star
@@ -74,10 +75,11 @@ def evaluate_training(work: str) -> Evaluated:
     out = run.uri("evaluation")
     if done := storage.load(storage.join(out, RESULT_FILE), Evaluation):
         return Evaluated(done, storage.join(out, PAGE_FILE))
-    model, examples = open_model(run.uri("model"), run.request.store), run.examples()
-    outputs = load_outputs(work, model.description)
-    test = Roles.of(examples, run.preset, run.request.candidate_weight).test
-    return _write(model, examples, outputs, test, read_label_sources(read_plan(work), (), ()), out)
+    with reporting_failure(run):
+        model, examples = open_model(run.uri("model"), run.request.store), run.examples()
+        outputs = load_outputs(work, model.description)
+        test = Roles.of(examples, run.preset, run.request.candidate_weight).test
+        return _write(model, examples, outputs, test, read_label_sources(read_plan(work), (), ()), out)
 
 
 def evaluate_model(
