@@ -136,7 +136,8 @@ def test_the_pulled_model_gives_the_scores_of_classify_for_each_kind_of_evidence
     rows = simulated_sector(tmp_path / "sector", stars=3, flight=True)
     assert "p_planet" in pulled.metadata.get_output_schema().input_names()
     table = next((tmp_path / "sector").glob("*tcestats.csv"))
-    pd.read_csv(table, comment="#").assign(tce_chisq2=3.0, tce_ws_maxmesd=1.1).to_csv(table, index=False)
+    diagnostics = {"tce_chisq2": 3.0, "tce_ws_maxmes": 2.0, "tce_ws_maxmesd": 1.1}
+    pd.read_csv(table, comment="#").assign(**diagnostics).to_csv(table, index=False)
     curves = list((tmp_path / "sector").glob("*.fits"))
     for evidence, inputs in {"table": [table], "light_curve": curves, "both": [table, *curves]}.items():
         views = tessvet.preprocess(inputs, model="models:/tessvet@champion", store=store).to_pandas()

@@ -53,6 +53,7 @@ def plan_simulations(
     injected_stars: int,
     hosts: Sequence[str],
     known: Sequence[str],
+    candidates: str | None = None,
     seed: int,
     preset: str,
     shard_count: int,
@@ -74,10 +75,12 @@ def plan_simulations(
     if simulated_stars:
         wanted["simulated"] = settings_for(simulated_stars, seed)
     if injected_stars:  # a star's number comes from its seed, and the two sets must not share any
-        wanted["injected"] = settings_for(injected_stars, seed + 1, hosts=list(hosts), known=list(known))
+        wanted["injected"] = settings_for(
+            injected_stars, seed + 1, hosts=list(hosts), known=list(known), candidates=candidates
+        )
     simulations = {}
     for kind, settings in wanted.items():
-        files = [storage.list_files(path) for path in (*settings.hosts, *settings.known)]
+        files = [storage.list_files(path) for path in (*settings.hosts, *settings.known, settings.candidates) if path]
         name = storage.fingerprint(asdict(settings), PRESETS[preset].recipe, files, shard_count, __version__)
         simulations[kind] = Simulation(settings, storage.join(storage.absolute(store), "simulated", f"{kind}-{name}"))
     return SimulationPlan([*data, *(simulation.out for simulation in simulations.values())], simulations)
