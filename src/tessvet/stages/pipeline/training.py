@@ -111,6 +111,7 @@ def gather_data(form_text: str) -> list[str]:
         injected_stars=form.injected_stars,
         hosts=form.injection_hosts,
         known=known,
+        candidates=form.candidates or None,
         seed=form.simulation_seed,
         preset=base.description.preset if base else form.preset,
         shard_count=form.shard_count,
