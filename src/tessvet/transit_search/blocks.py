@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
-from scipy import ndimage
 
 from tessvet.core.arrays import BoolArray, FloatArray, IntArray
 from tessvet.core.constants import MINUTES_PER_DAY
 from tessvet.core.curves import LightCurve
+from tessvet.transit_search import filters
 from tessvet.views.measuring.binning import outlier_sigmas
 
 BIN_DAYS = 10 / MINUTES_PER_DAY
@@ -126,8 +126,8 @@ def _white_noise(flux: FloatArray, counts: FloatArray) -> FloatArray:
     bends = np.diff(flux, 2) / np.sqrt(1 / counts[:-2] + 4 / counts[1:-1] + 1 / counts[2:])
     typical = max(clipped_rms(bends), MIN_NOISE)
     sizes = np.abs(np.pad(bends, 1, mode="edge"))
-    rough = np.maximum(1.4826 * ndimage.median_filter(sizes, LOCAL_NOISE_POINTS), typical)
-    local = np.sqrt(ndimage.uniform_filter1d(np.minimum(sizes, 2.5 * rough) ** 2, LOCAL_NOISE_POINTS).clip(0))
+    rough = np.maximum(1.4826 * filters.running_median(sizes, LOCAL_NOISE_POINTS), typical)
+    local = np.sqrt(filters.running_mean(np.minimum(sizes, 2.5 * rough) ** 2, LOCAL_NOISE_POINTS).clip(0))
     noise: FloatArray = np.maximum(local / 1.12, typical)
     return noise
 
@@ -145,11 +145,11 @@ def _deep_dips(time_bins: FloatArray, flux: FloatArray, weight: FloatArray, cade
     deep = np.zeros(len(flux), bool)
     for window_days in DIP_WINDOWS_DAYS:
         sigmas = -_above_median(flux, weight, window_days / cadence_bins)
-        deep |= _excursions(ndimage.uniform_filter1d(sigmas, 3), DEEP_SIGMA)
-    deep = ndimage.binary_dilation(deep)
+        deep |= _excursions(filters.running_mean(sigmas, 3), DEEP_SIGMA)
+    deep = filters.widened(deep)
     beside_gap = np.ones(len(flux), bool)
     beside_gap[3:-3] = time_bins[6:] - time_bins[:-6] > 6 * cadence_bins + 12
-    runs, _ = ndimage.label(deep)
+    runs = filters.numbered_runs(deep)
     enclosed: BoolArray = deep & ~np.isin(runs, runs[beside_gap])
     return enclosed
 
@@ -157,12 +157,12 @@ def _deep_dips(time_bins: FloatArray, flux: FloatArray, weight: FloatArray, cade
 def _above_median(flux: FloatArray, weight: FloatArray, window_days: float) -> FloatArray:
     """Sigmas above a running median, which takes no notice of a transit's walls. The window is for 10-minute points."""
     size = max(round(window_days / BIN_DAYS) | 1, 5)
-    sigmas: FloatArray = (flux - ndimage.median_filter(flux, size, mode="nearest")) * np.sqrt(weight)
+    sigmas: FloatArray = (flux - filters.running_median(flux, size, "edge")) * np.sqrt(weight)
     # A spotted or pulsating star stands above the median at each of its peaks.
     return sigmas / max(float(np.quantile(sigmas, 0.9)) / 1.28, 1.0)
 
 
 def _excursions(sigmas: FloatArray, peak_sigma: float) -> BoolArray:
     """The runs of points above `TAIL_SIGMA` that somewhere pass `peak_sigma`."""
-    runs, _ = ndimage.label(sigmas > TAIL_SIGMA)
+    runs = filters.numbered_runs(sigmas > TAIL_SIGMA)
     return np.isin(runs, runs[sigmas > peak_sigma])

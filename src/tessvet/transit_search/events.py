@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import ndimage
 
 from tessvet.core.arrays import BoolArray, FloatArray, IntArray
 from tessvet.core.kernel import kernel
+from tessvet.transit_search import filters
 from tessvet.transit_search.blocks import BIN_DAYS, Block
 from tessvet.transit_search.whitening import SMOOTHERS, Smoother, box_response, without_lines
 
@@ -97,7 +97,7 @@ def plain_events(events: Events, blocks: Sequence[Block], smoother: Smoother) ->
     weight = np.concatenate([block.weight for block in blocks])
     weighted = np.concatenate([smoother.residual(block) for block in blocks]) * weight
     signal, weights = (
-        np.array([width * ndimage.uniform_filter1d(values, width) for width in WIDTHS_BINS], np.float32)
+        np.array([width * filters.running_mean(values, width) for width in WIDTHS_BINS], np.float32)
         for values in (-weighted, weight)
     )
     roots = np.sqrt(np.where(weights > 1e-6 * weight.max(), weights, 0))

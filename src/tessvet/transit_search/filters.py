@@ -1,5 +1,6 @@
 """Running filters along one axis. They give what SciPy's do, which would add 140 MB to an install for these alone."""
 
+from functools import cache
 from typing import Literal
 
 import numpy as np
@@ -37,9 +38,10 @@ def widened(mask: BoolArray) -> BoolArray:
 
 def numbered_runs(mask: BoolArray) -> IntArray:
     """For each point in the mask, the number of its unbroken run, from 1; for the others, 0."""
-    return np.cumsum(mask & ~np.pad(mask, (1, 0))[:-1]) * mask
+    return np.where(mask, np.cumsum(mask & ~np.pad(mask, (1, 0))[:-1]), 0)
 
 
+@cache
 def fast_fft_length(at_least: int) -> int:
     """The first length from `at_least` with no prime factor above 5."""
     odd_parts = [3**threes * 5**fives for threes in range(16) for fives in range(11)]

@@ -6,10 +6,10 @@ from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import fft, ndimage
 
 from tessvet.core.arrays import FloatArray
 from tessvet.core.kernel import kernel
+from tessvet.transit_search import filters
 from tessvet.transit_search.blocks import BIN_DAYS, MIN_NOISE, Block, clipped_rms
 
 # The flux may jump across a longer gap, so the trend starts afresh after one.
@@ -77,7 +77,7 @@ def without_lines(block: Block) -> Block | None:
         lines += _fit_line(block, residual, float(peak) / (2 * len(spectrum) - 2))
         residual = _LINE_SMOOTHER.residual(replace(block, flux=block.flux - lines))
         spectrum, excess = _spectrum(residual)
-    lines += fft.irfft(spectrum * (1 - np.maximum(excess, 1) ** -0.5))[: len(lines)]
+    lines += np.fft.irfft(spectrum * (1 - np.maximum(excess, 1) ** -0.5))[: len(lines)]
     # Fast pulsations passed for white noise when the weights were set.
     before, after = (_bending(flux[present], block.cadence_bins) for flux in (block.flux, block.flux - lines))
     return replace(block, flux=block.flux - lines, weight=block.weight * max(before / after, 1) ** 2)
@@ -85,14 +85,14 @@ def without_lines(block: Block) -> Block | None:
 
 def _spectrum(values: FloatArray) -> tuple[NDArray[np.complex128], FloatArray]:
     """The Fourier transform, and its power over the limit."""
-    spectrum = fft.rfft(values, 2 * fft.next_fast_len(len(values) // 2 + 128, real=True))
+    spectrum = np.fft.rfft(values, 2 * filters.fast_fft_length(len(values) // 2 + 128))
     power = np.abs(spectrum) ** 2 + 1e-300
-    return spectrum, power / (LINE_LIMIT * ndimage.median_filter(power, LINE_SURROUNDINGS) / math.log(2))
+    return spectrum, power / (LINE_LIMIT * filters.running_median(power, LINE_SURROUNDINGS) / math.log(2))
 
 
 def _is_a_comb(power: FloatArray) -> bool:
     """Whether the strongest line is one of a row of like harmonics, as a transit's is and a spot's seldom."""
-    peak, nearby = int(power.argmax()), ndimage.maximum_filter1d(power, 5)
+    peak, nearby = int(power.argmax()), filters.running_maximum(power, 5)
     rows = np.array([[round(peak * (own + above) / own) for above in (1, 2)] for own in (1, 2, 3, 4)])
     return bool((nearby.take(rows, mode="clip").min(axis=1) > COMB_SHARE * power[peak]).any())
 
