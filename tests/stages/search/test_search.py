@@ -56,6 +56,7 @@ def test_the_command_scores_what_it_finds_and_accounts_for_every_star(curves, tm
     assert planet.period_days == pytest.approx(PLANET.period_days, abs=3e-4)
     assert pd.isna(rows.period_days[SINGLE])
     assert rows.epoch_btjd[SINGLE] == pytest.approx(1330, abs=0.01)
+    assert rows.p_planet[SINGLE] > 0
     assert list(map(float, rows.allowed_periods_days[PAIR].split())) == pytest.approx([16, 8], abs=0.01)
     assert rows.status[BROKEN] == "unreadable"
 
