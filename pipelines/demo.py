@@ -71,7 +71,7 @@ def _run(pipeline: str, arguments: KfpMapping, folder: Path) -> str:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="where everything is written")
-    parser.add_argument("--training-stars", type=int, default=1500)
+    parser.add_argument("--training-stars", type=int, default=800)
     parser.add_argument("--sector-stars", type=int, default=60)
     parser.add_argument("--epochs", type=int, default=8)
     options = parser.parse_args()

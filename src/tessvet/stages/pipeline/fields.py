@@ -55,7 +55,9 @@ class Form(BaseModel):
         """The rest of the sentence that refuses a field: its value, why that will not do, and what to type."""
         if name not in cls.model_fields:
             return f"does not exist. The fields are {', '.join(cls.model_fields)}."
-        text = _CREDENTIALS.sub("***@", f"is {_shown(value)}{': ' * bool(cause)}{cause.rstrip('.')}")
+        shown = _shown(value)
+        cause = cause.removeprefix(shown.strip("'") + ": ").rstrip(".")
+        text = _CREDENTIALS.sub("***@", f"is {shown}{': ' * bool(cause)}{cause}")
         return f"{text}. Type {cls.model_fields[name].description}."
 
     def contradictions(self) -> Iterator[tuple[str, str]]:

@@ -30,7 +30,8 @@ def step(work: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     @wraps(work)
     def run(*arguments: Arguments.args, **options: Arguments.kwargs) -> Result:
         _adopt_s3_variables()
-        logging.getLogger("httpx").setLevel(logging.WARNING)  # or it logs each of thousands of requests
+        for library in ("httpx", "botocore", "aiobotocore"):  # or they log each request and each new client
+            logging.getLogger(library).setLevel(logging.WARNING)
         patiently = Retrying(
             retry=retry_if_exception_type(OutageError),
             wait=wait_chain(*map(wait_fixed, OUTAGE_WAITS_SECONDS)),
