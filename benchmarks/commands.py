@@ -48,6 +48,7 @@ def classify(data: Path, work: Path) -> list[dict]:
     for path in curves:
         (work / "gzip" / f"{path.name}.gz").write_bytes(gzip.compress(path.read_bytes(), compresslevel=1))
     many_sector_star(data, work / "star", 40)
+    command_cost(TESSVET, "classify", *sorted(set(tces.dv_path))[:30], "--out", "compiling")
     uncompiled = [f"NUMBA_CACHE_DIR={work / 'kernels'}"]
     return [
         classified("one star, the first time after installing", work / "first", *star, variables=uncompiled),

@@ -1,4 +1,4 @@
-"""How the cost of the default model's views grows: with ten times a sector's TCEs, and ten times a star's sectors."""
+"""How the cost of the default model's views grows: with ten times the TCEs, and ten times a star's sectors."""
 
 import os
 import shutil
@@ -28,9 +28,9 @@ def run(data: Path, work: Path) -> list[dict]:
     folder = work / "files"
     # The small cases run twice, or ten times their cost would hold ten loadings of the kernels.
     costs = {
-        "15,000 TCEs, against ten times 1,500": [
+        "3,000 TCEs, against ten times 300": [
             cost(folder, len(made_up_sector(data, folder, tces)), rounds=rounds)
-            for tces, rounds in ((1500, 2), (15_000, 1))
+            for tces, rounds in ((300, 2), (3000, 1))
         ],
         "a star's 40 sectors, against ten times 4": [
             cost(folder, many_sector_star(data, folder, sectors), rounds=2) for sectors in (4, 40)

@@ -30,14 +30,12 @@ def run(data: Path, work: Path) -> list[dict]:
     sector, store = work / "sector", work / "store"
     stars = {tce.tic_id for tce in release_sector(data, sector, SECTOR_TCES)}
     gigabytes = sum(path.stat().st_size for path in sector.iterdir()) / 1e9
+    command_cost(TESSVET, "classify", *sorted(sector.glob("*_dvt.fits"))[:30], "--out", "compiling")
     one, two = (
-        command_cost(TESSVET, "classify", sector, "--out", work / f"cores-{cores}", cores=cores, rounds=2)
-        for cores in (1, 2)
+        command_cost(TESSVET, "classify", sector, "--out", work / f"cores-{cores}", cores=cores) for cores in (1, 2)
     )
     views = [
-        command_cost(
-            sys.executable, "-m", "benchmarks.shard", sector, work / f"{cores}.parquet", 1, cores=cores, rounds=2
-        )
+        command_cost(sys.executable, "-m", "benchmarks.shard", sector, work / f"{cores}.parquet", 1, cores=cores)
         for cores in (2, 1)
     ]
     if (work / "1.parquet").read_bytes() != (work / "2.parquet").read_bytes():
