@@ -36,7 +36,8 @@ TIMING_VARIATION_SHARE = 0.1
 class Target:
     """What a draw needs to know of the light curve. `noise_per_day` is the error of the mean flux over a day.
 
-    With `any_period`, some orbits are so long that the data hold only one or two of their transits.
+    With `any_period`, some orbits are so long that the data hold only one or two of their transits. With `giants`,
+    every planet is a giant, and as many graze as geometry has it.
     """
 
     star: Star
@@ -44,6 +45,7 @@ class Target:
     observed_days: float
     noise_per_day: float
     any_period: bool = False
+    giants: bool = False
 
     @classmethod
     def of(cls, curve: LightCurve, *, any_period: bool = False) -> "Target":
@@ -87,7 +89,7 @@ def draw_systems(random: Generator, kind: str, target: Target) -> list[System]:
 def draw_planets(random: Generator, target: Target) -> list[System]:
     """A giant alone, or one to five smaller planets near the limit of detection."""
     offset_pix, long_days = _on_target_offset(random), target.draw_long_period(random)
-    if random.random() < (0.22 if target.any_period else 0.36):
+    if random.random() < (0.22 if target.any_period else 0.36) or target.giants:
         period_days = long_days or float(np.clip(random.lognormal(math.log(3.4), 0.65), 0.6, 18))
         typical_rearth = max(15.5 - 4 * math.log10(period_days), 11)
         radius_rearth = float(np.clip(random.normal(typical_rearth, 2.6), 7, MAX_PLANET_RADIUS_REARTH))
@@ -124,6 +126,8 @@ def _planet(
         radius_rearth = float(np.clip(math.sqrt(depth) * earths_per_star, 0.5, random.uniform(10, 18)))
     ratio = min(radius_rearth / earths_per_star, random.uniform(0.2, 0.32))
     impact = random.uniform(0.88, 1 + 0.5 * ratio) if random.random() < GRAZING_SHARE else random.uniform(0, 0.9)
+    if target.giants:
+        impact = random.uniform(0, 1 + 0.7 * ratio)
     # An eccentric orbit changes the speed at transit, and with it the duration.
     speed = random.lognormal(0, 0.2 if period_days > 5 else 0.04)
     epoch_btjd = target.draw_epoch(random)

@@ -26,6 +26,9 @@ from tessvet.transit_search.periodic import search
 from tessvet.views.row import EphemerisSource, Row
 
 KIND_SHARES = {"planet": 0.37, "binary": 0.13, "background_binary": 0.12, "none": 0.38}
+# Giant planets and companion stars are the hardest to tell apart, so some stars have one or the other.
+GIANT_SHARE = 0.12
+GIANT_KIND_SHARES = {"planet": 0.7, "binary": 0.3}
 # Of the stars with and without a signal, the share whose signals come from a blind search.
 SEARCHED_SHARES = (0.2, 0.6)
 MAX_SEARCHED_DAYS = 2.2 * SECTOR_DAYS
@@ -59,8 +62,10 @@ def run_varied_trial(seed: int, index: int, *, host: Sequence[LightCurve]) -> Va
     curve = observe(random, lambda: sectors[next(turns)])
     curve = replace(curve, tic_id=tic_id, host_tic_id=host[0].tic_id if host else None, simulated=True, names=())
     curve = replace(curve, star=_star(random, curve.star))
-    kind = random.choice(list(KIND_SHARES), p=list(KIND_SHARES.values()))
-    target = Target.of(curve, any_period=True)
+    giants = random.random() < GIANT_SHARE
+    shares = GIANT_KIND_SHARES if giants else KIND_SHARES
+    kind = random.choice(list(shares), p=list(shares.values()))
+    target = replace(Target.of(curve, any_period=True), giants=giants)
     varies = random.random() < (0.6 if kind == "none" else 0.3)
     variable = add_variability(random, curve, target.two_minute_noise) if varies else Variable(curve)
     curve, systems = variable.curve, draw_systems(random, kind, target)
@@ -70,7 +75,7 @@ def run_varied_trial(seed: int, index: int, *, host: Sequence[LightCurve]) -> Va
         curve = flattened(random, curve)
     bodies = [system.body for system in systems]
 
-    if curve.span_days < MAX_SEARCHED_DAYS and random.random() < SEARCHED_SHARES[not bodies]:
+    if not giants and curve.span_days < MAX_SEARCHED_DAYS and random.random() < SEARCHED_SHARES[not bodies]:
         listed = _searched(curve, bodies)
     elif bodies:
         chosen = [body for n, body in enumerate(bodies) if not n or random.random() > UNLISTED_SIBLING_SHARE]
