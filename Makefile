@@ -1,4 +1,4 @@
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 VERSION := $(shell sed -n 's/^__version__ = "\(.*\)"/\1/p' src/tessvet/__init__.py)

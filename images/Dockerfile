@@ -1,10 +1,10 @@
 # Build from the repository's root, as `make images` does.
 # Behind a proxy with certificates of its own, pass those as the build secret `ca`.
-ARG BASE_IMAGE=docker.io/library/debian:bookworm-slim
+ARG BASE_IMAGE=docker.io/library/python:3.14-slim
 
 FROM ${BASE_IMAGE} AS python
 RUN apt-get update \
- && apt-get install --yes --no-install-recommends ca-certificates libgomp1 python3 python3-venv \
+ && apt-get install --yes --no-install-recommends libgomp1 \
  && rm -rf /var/lib/apt/lists/* \
  && python3 -m venv /opt/venv \
  && useradd --uid 10001 --home-dir /tmp --no-create-home tessvet
