@@ -14,8 +14,8 @@ labels:
   - pairs: {app.kubernetes.io/part-of: tessvet}
 
 images:
-  - {name: localhost/tessvet, newTag: 0.1.0}
-  - {name: localhost/tessvet-mlflow, newTag: 0.1.0}
+  - {name: localhost/tessvet, newTag: 0.2.0}
+  - {name: localhost/tessvet-mlflow, newTag: 0.2.0}
 configurations: [image-setting.yaml]
 
 configMapGenerator:

@@ -147,7 +147,7 @@ deploymentSpec:
           \    out: str,\n    store: str,\n    shard_count: int,\n) -> str:\n    \"\
           \"\"Check every field.\"\"\"\n    fields = dict(locals())\n    from tessvet.stages.pipeline\
           \ import sector\n\n    return sector.check_form(fields)\n\n"
-        image: localhost/tessvet:0.1.0
+        image: localhost/tessvet:0.2.0
         resources:
           cpuLimit: 2.0
           cpuRequest: 0.25
@@ -179,7 +179,7 @@ deploymentSpec:
           \ *\n\ndef plan_sector(form: str) -> list[str]:\n    \"\"\"List the files,\
           \ read the tables, and pin the model.\"\"\"\n    from tessvet.stages.pipeline\
           \ import sector\n\n    return sector.list_files(form)\n\n"
-        image: localhost/tessvet:0.1.0
+        image: localhost/tessvet:0.2.0
         resources:
           cpuLimit: 2.0
           cpuRequest: 1.0
@@ -212,7 +212,7 @@ deploymentSpec:
           \ of one shard's stars, after searching them if that was asked for.\"\"\"\
           \n    from tessvet.stages.pipeline import sector\n\n    sector.measure(shard)\n\
           \n"
-        image: localhost/tessvet:0.1.0
+        image: localhost/tessvet:0.2.0
         resources:
           cpuLimit: 2.0
           cpuRequest: 0.5
@@ -248,7 +248,7 @@ deploymentSpec:
           \ its folder.\"\"\"\n    from tessvet.stages.pipeline import artifacts,\
           \ sector\n\n    return sector.write_catalogue(form, shards, artifacts.CatalogueArtifacts(summary,\
           \ report, catalogue, files, counts))\n\n"
-        image: localhost/tessvet:0.1.0
+        image: localhost/tessvet:0.2.0
         resources:
           cpuLimit: 2.0
           cpuRequest: 1.0

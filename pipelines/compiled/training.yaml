@@ -311,7 +311,7 @@ deploymentSpec:
           \    \"\"\"Label the views, split the stars into a test set and folds, and\
           \ group the folds.\"\"\"\n    from tessvet.stages.pipeline import training\n\
           \n    return training.split(form, shards)\n\n"
-        image: localhost/tessvet:0.1.0
+        image: localhost/tessvet:0.2.0
         resources:
           cpuLimit: 2.0
           cpuRequest: 1.0
@@ -343,7 +343,7 @@ deploymentSpec:
           \ *\n\ndef begin_training(form: str, simulations: list[str]) -> list[str]:\n\
           \    \"\"\"List the data, and start the run in MLflow.\"\"\"\n    from tessvet.stages.pipeline\
           \ import training\n\n    return training.list_data(form, simulations)\n\n"
-        image: localhost/tessvet:0.1.0
+        image: localhost/tessvet:0.2.0
         resources:
           cpuLimit: 2.0
           cpuRequest: 1.0
@@ -388,7 +388,7 @@ deploymentSpec:
           \ count of GPUs only from a string, and leaves an empty one out.\n    return\
           \ training.check_form(fields), *((str(int(gpus)), cuda_image) if gpus else\
           \ (\"\", cpu_image))\n\n"
-        image: localhost/tessvet:0.1.0
+        image: localhost/tessvet:0.2.0
         resources:
           cpuLimit: 2.0
           cpuRequest: 0.25
@@ -427,7 +427,7 @@ deploymentSpec:
           \ found.confusion.matrix)\n        roc_curve.metadata[\"measured_on\"] =\
           \ confusion_matrix.metadata[\"measured_on\"] = training.rows_of(found.main[0])\n\
           \n"
-        image: localhost/tessvet:0.1.0
+        image: localhost/tessvet:0.2.0
         resources:
           cpuLimit: 2.0
           cpuRequest: 1.0
@@ -460,7 +460,7 @@ deploymentSpec:
           \ sectors and the known lists, and plan the simulations and injections.\"\
           \"\"\n    from tessvet.stages.pipeline import training\n\n    return training.gather_data(form)\n\
           \n"
-        image: localhost/tessvet:0.1.0
+        image: localhost/tessvet:0.2.0
         resources:
           cpuLimit: 1.0
           cpuRequest: 0.25
@@ -493,7 +493,7 @@ deploymentSpec:
           \ -> str:\n    \"\"\"Register the ensemble in MLflow, as champion or challenger.\
           \ Returns its URI.\"\"\"\n    from tessvet.stages.pipeline import training\n\
           \n    return training.register_model(form, groups, summary)\n\n"
-        image: localhost/tessvet:0.1.0
+        image: localhost/tessvet:0.2.0
         resources:
           cpuLimit: 2.0
           cpuRequest: 1.0
@@ -525,7 +525,7 @@ deploymentSpec:
           \ *\n\ndef simulate_shard(shard: str) -> None:\n    \"\"\"Simulate one shard's\
           \ stars, straight to views.\"\"\"\n    from tessvet.stages.pipeline import\
           \ training\n\n    training.simulate(shard)\n\n"
-        image: localhost/tessvet:0.1.0
+        image: localhost/tessvet:0.2.0
         resources:
           cpuLimit: 2.0
           cpuRequest: 0.5
@@ -596,7 +596,7 @@ deploymentSpec:
           \ *\n\ndef training_views_shard(shard: str) -> None:\n    \"\"\"Make the\
           \ views of one shard's stars.\"\"\"\n    from tessvet.stages.pipeline import\
           \ training\n\n    training.measure(shard)\n\n"
-        image: localhost/tessvet:0.1.0
+        image: localhost/tessvet:0.2.0
         resources:
           cpuLimit: 2.0
           cpuRequest: 0.5
@@ -689,10 +689,10 @@ root:
               componentInputParameter: classes
             cpu_image:
               runtimeValue:
-                constant: localhost/tessvet:0.1.0
+                constant: localhost/tessvet:0.2.0
             cuda_image:
               runtimeValue:
-                constant: localhost/tessvet:0.1.0-cuda
+                constant: localhost/tessvet:0.2.0-cuda
             data:
               componentInputParameter: data
             epochs:

@@ -217,7 +217,7 @@ deploymentSpec:
           \ *\n\ndef begin_update(form: str) -> list[str]:\n    \"\"\"Find the search\
           \ runs that are due, and pin the model.\"\"\"\n    from tessvet.stages.pipeline\
           \ import update\n\n    return update.find_due_runs(form)\n\n"
-        image: localhost/tessvet:0.1.0
+        image: localhost/tessvet:0.2.0
         resources:
           cpuLimit: 1.0
           cpuRequest: 0.25
@@ -253,7 +253,7 @@ deploymentSpec:
           \ str,\n) -> str:\n    \"\"\"Check every field.\"\"\"\n    fields = dict(locals())\n\
           \    from tessvet.stages.pipeline import update\n\n    return update.check_form(fields)\n\
           \n"
-        image: localhost/tessvet:0.1.0
+        image: localhost/tessvet:0.2.0
         resources:
           cpuLimit: 2.0
           cpuRequest: 0.25
@@ -286,7 +286,7 @@ deploymentSpec:
           \ run. It is a step of its own because a step that fails loses its artifacts.\"\
           \"\"\n    from tessvet.stages.pipeline import update\n\n    update.fail(shards)\n\
           \n"
-        image: localhost/tessvet:0.1.0
+        image: localhost/tessvet:0.2.0
         resources:
           cpuLimit: 2.0
           cpuRequest: 0.25
@@ -318,7 +318,7 @@ deploymentSpec:
           \ *\n\ndef fetch_shard(shard: str) -> None:\n    \"\"\"Download one shard's\
           \ stars.\"\"\"\n    from tessvet.stages.pipeline import update\n\n    update.download(shard)\n\
           \n"
-        image: localhost/tessvet:0.1.0
+        image: localhost/tessvet:0.2.0
         resources:
           cpuLimit: 1.0
           cpuRequest: 0.25
@@ -354,7 +354,7 @@ deploymentSpec:
           \    from tessvet.stages.pipeline import artifacts, update\n\n    return\
           \ update.publish(shards, artifacts.CatalogueArtifacts(summary, report, catalogue,\
           \ files, counts))\n\n"
-        image: localhost/tessvet:0.1.0
+        image: localhost/tessvet:0.2.0
         resources:
           cpuLimit: 2.0
           cpuRequest: 1.0
@@ -386,7 +386,7 @@ deploymentSpec:
           \ *\n\ndef plan_update(shards: list[str]) -> list[str]:\n    \"\"\"Match\
           \ each run's TCEs to the fetched files.\"\"\"\n    from tessvet.stages.pipeline\
           \ import update\n\n    return update.match_files(shards)\n\n"
-        image: localhost/tessvet:0.1.0
+        image: localhost/tessvet:0.2.0
         resources:
           cpuLimit: 2.0
           cpuRequest: 1.0
@@ -418,7 +418,7 @@ deploymentSpec:
           \ *\n\ndef preprocess_update_shard(shard: str) -> None:\n    \"\"\"Make\
           \ the views of one shard's stars.\"\"\"\n    from tessvet.stages.pipeline\
           \ import update\n\n    update.measure(shard)\n\n"
-        image: localhost/tessvet:0.1.0
+        image: localhost/tessvet:0.2.0
         resources:
           cpuLimit: 2.0
           cpuRequest: 0.5

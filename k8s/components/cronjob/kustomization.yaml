@@ -8,7 +8,7 @@ patches:
   - patch: "{$patch: delete, apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: tessvet}}"
 
 images:
-  - {name: localhost/tessvet, newTag: 0.1.0}
+  - {name: localhost/tessvet, newTag: 0.2.0}
 
 configMapGenerator:
   - name: tessvet

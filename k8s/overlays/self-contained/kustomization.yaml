@@ -10,7 +10,7 @@ labels:
   - pairs: {app.kubernetes.io/part-of: tessvet}
 
 images:
-  - {name: localhost/tessvet, newTag: 0.1.0}
+  - {name: localhost/tessvet, newTag: 0.2.0}
 
 configMapGenerator:
   - name: tessvet
