@@ -35,7 +35,7 @@ class Part:
     layout: np.dtype | None
 
     @classmethod
-    def all_of(cls, path: Path) -> list["Part"]:
+    def all_of(cls, path: Path) -> list[Part]:
         content, parts = path.read_bytes(), []
         with fits.open(path) as hdus:
             for hdu in hdus:

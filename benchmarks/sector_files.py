@@ -35,7 +35,7 @@ class SectorTce:
     duration_days: float
 
     @classmethod
-    def of_row(cls, row: dict, path: Path, dv_path: Path | None) -> "SectorTce":
+    def of_row(cls, row: dict, path: Path, dv_path: Path | None) -> SectorTce:
         period_days, epoch_btjd, hours = (float(row[f"tce_{name}"]) for name in ("period", "time0bt", "duration"))
         return cls(row["ticid"], int(row["tce_plnt_num"]), path, dv_path, period_days, epoch_btjd, hours / 24)
 

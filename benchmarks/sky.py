@@ -100,7 +100,7 @@ def leo_verdicts(data: Path, cache: Path) -> pd.Series:
             measured = star.measure(row, curve, depth_ppm=None)
             try:
                 passed = bool(measured) and leo.passes(measured, Star(**{name: getattr(signal, name) for name in STAR}))
-            except (ValueError, ArithmeticError, LookupError, TypeError, AttributeError):
+            except ValueError, ArithmeticError, LookupError, TypeError, AttributeError:
                 passed = None
             verdicts.append(passed)
         pd.Series(verdicts, own.index).to_csv(cache, mode="a", header=False)

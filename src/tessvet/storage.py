@@ -14,7 +14,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import IO, Any
 
 import fsspec
 import pyarrow as pa
@@ -25,7 +25,6 @@ from tessvet.core.limits import MIB
 from tessvet.errors import OutageError, TessvetError, UsageError
 
 PathLike = str | os.PathLike[str]
-Record = TypeVar("Record")
 
 BLOCK_BYTES = 5 * MIB  # the smallest part that S3 takes
 # s3fs nests two loops of this length round botocore's five tries. With its own 5, a silent store holds a read for half
@@ -243,11 +242,11 @@ def read_record(uri: str) -> dict[str, Any]:
         return dict(read_json(uri))
     except FileNotFoundError:
         return {}
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise TessvetError(f"{uri}: is damaged; delete it and run again") from None
 
 
-def load(uri: str, kind: type[Record]) -> Record | None:
+def load[Record](uri: str, kind: type[Record]) -> Record | None:
     """Read a JSON record into its dataclass; None if there is none. Keys that the dataclass lacks are passed over."""
     try:
         return _adapter(kind).validate_json(read_bytes(uri))  # type: ignore[no-any-return]

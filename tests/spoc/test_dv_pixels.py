@@ -11,7 +11,8 @@ from tessvet.core.tables import rows_to_table
 from tessvet.errors import InputError
 from tessvet.schema import stored_schema
 from tessvet.spoc.dv import read_dv_xml
-from tessvet.views.difference_images import IMAGE_COLUMNS, image_columns, images_of
+from tessvet.views.difference_images import image_columns, images_of
+from tessvet.views.plot_columns import IMAGE_COLUMNS
 from tests.spoc.made_up_xml import full_xml, sector_images
 
 

@@ -157,7 +157,7 @@ def retry_after_seconds(header: str) -> float:
     try:
         date = parsedate_tz(header)
         seconds = mktime_tz(date) - time.time() if date else float(header)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return 0.0
     return max(seconds, 0.0) if math.isfinite(seconds) else 0.0
 

@@ -53,7 +53,7 @@ class FlagRule:
     def fails_if(self) -> str:
         return self.text.format(*self.limits)
 
-    def failed(self, tces: "FlagInputs") -> FloatArray:
+    def failed(self, tces: FlagInputs) -> FloatArray:
         return self.test(tces, *self.limits)
 
 
@@ -73,46 +73,46 @@ def _unless_blind(outcome: FloatArray, blind: BoolArray) -> FloatArray:
     return np.where(blind & (outcome == 0), np.nan, outcome)
 
 
-def _where_tested(tces: "FlagInputs", finding: str, tested: BoolArray) -> FloatArray:
+def _where_tested(tces: FlagInputs, finding: str, tested: BoolArray) -> FloatArray:
     """Fails where a column holds a finding, and passes where it is empty after a test."""
     return np.where(tces.has(finding), 1, np.where(tested, 0, np.nan))
 
 
-def _offset_err_arcsec(tces: "FlagInputs") -> FloatArray:
+def _offset_err_arcsec(tces: FlagInputs) -> FloatArray:
     stated, sigma = tces["centroid_offset_err_arcsec"], tces["centroid_offset_sigma"]
     return np.where(np.isnan(stated), tces["centroid_offset_arcsec"] / np.where(sigma > 0, sigma, np.nan), stated)
 
 
-def ruled_out_arcsec(tces: "FlagInputs") -> FloatArray:
+def ruled_out_arcsec(tces: FlagInputs) -> FloatArray:
     """The distance from the target beyond which the source cannot lie. Images that show no star rule out nothing."""
     radius_arcsec = tces["centroid_offset_arcsec"] + OFFSET_SIGMAS * _offset_err_arcsec(tces)
     return np.where(tces["centroid_quality"] == 0, np.nan, radius_arcsec)
 
 
-def _off_target(tces: "FlagInputs", sigma: float, reach_arcsec: float) -> FloatArray:
+def _off_target(tces: FlagInputs, sigma: float, reach_arcsec: float) -> FloatArray:
     blind = ~(sigma * _offset_err_arcsec(tces) <= reach_arcsec) | (tces["centroid_quality"] == 0)
     return _unless_blind(_over(tces["centroid_offset_sigma"], sigma), blind)
 
 
-def _grazing(tces: "FlagInputs", probability: float) -> FloatArray:
+def _grazing(tces: FlagInputs, probability: float) -> FloatArray:
     by_shape = np.where(tces["fit_converged"] == 0, np.nan, _over(tces["impact"] + tces["radius_ratio"], 1))
     return np.where(tces.has("grazing_probability"), _over(tces["grazing_probability"], probability), by_shape)
 
 
-def _too_large(tces: "FlagInputs", radius_rearth: float) -> FloatArray:
+def _too_large(tces: FlagInputs, radius_rearth: float) -> FloatArray:
     # The radius from a failed fit looks like a measurement, and is not one. That of a grazing body is a lower limit.
     outcome = _over(np.where(tces["fit_converged"] == 0, np.nan, tces["planet_radius_rearth"]), radius_rearth)
     may_be_larger = ~(tces["planet_radius_max_rearth"] <= radius_rearth) & (tces["grazing_probability"] > GRAZING_FROM)
     return _unless_blind(outcome, may_be_larger)
 
 
-def _star_radius(tces: "FlagInputs", factor: float) -> FloatArray:
+def _star_radius(tces: FlagInputs, factor: float) -> FloatArray:
     own_rsun = np.where(tces.equals("star_source", "known_list") == 1, np.nan, tces["star_radius_rsun"])
     ratio = np.where(own_rsun > 0, own_rsun, np.nan) / tces["known_star_radius_rsun"]
     return _over(np.fmax(ratio, 1 / ratio), factor)
 
 
-def _listed_false(tces: "FlagInputs") -> FloatArray:
+def _listed_false(tces: FlagInputs) -> FloatArray:
     unchecked = tces.equals("known_state", KnownState.NOT_CHECKED) != 0
     return np.where(unchecked, np.nan, tces.equals("known_disposition", *REJECTED_DISPOSITIONS) == 1)
 

@@ -29,7 +29,7 @@ class Schedules:
     epoch_err_days: FloatArray
 
     @classmethod
-    def of(cls, catalogue: pa.Table) -> "Schedules":
+    def of(cls, catalogue: pa.Table) -> Schedules:
         """A confirmed planet that was found at half or twice its period gets its true one."""
 
         def best(name: str) -> FloatArray:
@@ -48,7 +48,7 @@ class Schedules:
         epoch_err_days = np.hypot(best("epoch_err_days"), variation_days)
         return cls(period_days / ratio, period_err_days, epoch_btjd + BJD_MINUS_BTJD, epoch_err_days)
 
-    def take(self, rows: IntArray) -> "Schedules":
+    def take(self, rows: IntArray) -> Schedules:
         return Schedules(*(getattr(self, field.name)[rows] for field in fields(self)))
 
     def first_orbit_from(self, time_bjd: FloatArray | float) -> FloatArray:

@@ -42,9 +42,15 @@ def _options(
     pass
 
 
+def _skip_last_collection() -> None:
+    """Spare Python a third of a second on numba's objects at exit."""
+    if "triton" not in sys.modules:  # it comes with torch, and would print pages about objects that were not freed
+        gc.freeze()
+
+
 def main() -> None:
     gc.set_threshold(50_000)  # the collector's passes over imported modules and rows took a sixth of a run
-    atexit.register(gc.freeze)  # or Python spends a third of a second at exit on collecting numba's objects
+    atexit.register(_skip_last_collection)
     handler = logging.StreamHandler()
     logging.getLogger("tessvet").addHandler(handler)
     logging.getLogger("tessvet").setLevel(logging.INFO)

@@ -68,13 +68,13 @@ def classify(
     exit_if_incomplete(summary)
 
 
-def exit_if_incomplete(summary: "Summary") -> None:
+def exit_if_incomplete(summary: Summary) -> None:
     """End with the status for unreadable or missing inputs, if there were any."""
     if summary.unreadable or summary.missing_files:
         raise typer.Exit(EXIT_SOME_UNREADABLE if summary.scored else 1)
 
 
-def print_catalogue(catalogue: "pa.Table", summary: "Summary", out: str) -> None:
+def print_catalogue(catalogue: pa.Table, summary: Summary, out: str) -> None:
     """Print the best TCEs, the counts, what went wrong, and where the files are."""
     best = [tce for tce in catalogue.slice(0, ROWS_SHOWN).to_pylist() if tce["p_planet"] is not None]
     if best:

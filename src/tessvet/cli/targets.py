@@ -53,7 +53,7 @@ def targets(
         typer.echo(line, err=True)
 
 
-def _nights(site_text: str, first: str | None, last: str | None, min_altitude_deg: float | None) -> "Nights":
+def _nights(site_text: str, first: str | None, last: str | None, min_altitude_deg: float | None) -> Nights:
     from tessvet.catalogue.observing.site import Nights, Site
     from tessvet.catalogue.timing import parse_date
 
@@ -67,7 +67,7 @@ def _cell(value: float | None, width: int, decimals: int) -> str:
     return f"{'unknown':>{width}}" if value is None else f"{value:{width}.{decimals}f}"
 
 
-def _print_next_transits(chosen: "pa.Table") -> None:
+def _print_next_transits(chosen: pa.Table) -> None:
     formats = {
         "p_planet": (9, 3),
         "period_days": (14, 6),
@@ -79,7 +79,7 @@ def _print_next_transits(chosen: "pa.Table") -> None:
         print(f"{tce['tce_id']:<24}" + "".join(_cell(tce[name], *form) for name, form in formats.items()))
 
 
-def _print_transits(transits: "pa.Table", nights: "Nights") -> None:
+def _print_transits(transits: pa.Table, nights: Nights) -> None:
     print(
         f"{len(transits):,} transits above {nights.min_altitude_deg:g} degrees from {nights.site}, "
         f"in the nights of {nights.first} to {nights.last}"
@@ -104,7 +104,7 @@ def _printable(text: str) -> str:
     return "".join(filter(str.isprintable, text))
 
 
-def _cautions(chosen: "pa.Table", listed: "pa.Table", *, is_placed: bool, only_new: bool) -> Sequence[str]:
+def _cautions(chosen: pa.Table, listed: pa.Table, *, is_placed: bool, only_new: bool) -> Sequence[str]:
     """What the observer should know of the `listed` rows, and which of the `chosen` ones could not be listed."""
     from tessvet.catalogue.notices import list_notices
     from tessvet.catalogue.observing.best_ephemeris import disagreements

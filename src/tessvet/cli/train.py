@@ -161,7 +161,7 @@ def ablate(
     print(f"Table: {out}")
 
 
-def _print_evaluation(evaluated: "Evaluated") -> None:
+def _print_evaluation(evaluated: Evaluated) -> None:
     for line in evaluated.result.headlines:
         print(line)
     print(f"Evaluation: {evaluated.report}")

@@ -28,7 +28,7 @@ class Star:
     def known(self) -> dict[str, float]:
         return {name: value for name in STAR_FIELDS if not math.isnan(value := getattr(self, name))}
 
-    def filled_from(self, other: "Star") -> "Star":
+    def filled_from(self, other: Star) -> Star:
         return Star(**(other.known() | self.known()))
 
 
@@ -56,7 +56,7 @@ class Centroids:
     row_pix: FloatArray
     source: str
 
-    def select(self, keep: BoolArray) -> "Centroids":
+    def select(self, keep: BoolArray) -> Centroids:
         return Centroids(self.time_btjd[keep], self.column_pix[keep], self.row_pix[keep], self.source)
 
 
@@ -89,13 +89,13 @@ class LightCurve:
     def span_days(self) -> float:
         return float(self.time_btjd[-1] - self.time_btjd[0])
 
-    def without(self, start_btjd: float, stop_btjd: float) -> "LightCurve":
+    def without(self, start_btjd: float, stop_btjd: float) -> LightCurve:
         return self.where(lambda time_btjd: (time_btjd < start_btjd) | (time_btjd > stop_btjd))
 
-    def between(self, start_btjd: float, stop_btjd: float) -> "LightCurve":
+    def between(self, start_btjd: float, stop_btjd: float) -> LightCurve:
         return self.where(lambda time_btjd: (time_btjd >= start_btjd) & (time_btjd <= stop_btjd))
 
-    def where(self, wanted: Callable[[FloatArray], BoolArray]) -> "LightCurve":
+    def where(self, wanted: Callable[[FloatArray], BoolArray]) -> LightCurve:
         """The flux and centroids at the times for which `wanted` is true."""
         keep, centroids = wanted(self.time_btjd), self.centroids
         if centroids:
@@ -103,7 +103,7 @@ class LightCurve:
             centroids = centroids if centroids.time_btjd.size else None
         return replace(self, time_btjd=self.time_btjd[keep], flux=self.flux[keep], centroids=centroids)
 
-    def binned(self, cadence_days: float) -> "LightCurve":
+    def binned(self, cadence_days: float) -> LightCurve:
         """The curve averaged over longer cadences."""
 
         def means(time_btjd: FloatArray, *series: FloatArray) -> list[FloatArray]:

@@ -45,7 +45,7 @@ class Ephemeris:
         """Whether each time lies in a window `durations` wide, centred on a transit."""
         return np.abs(self.fold(time_btjd)) <= durations * self.duration_days / 2
 
-    def near(self, time_btjd: float) -> "Ephemeris":
+    def near(self, time_btjd: float) -> Ephemeris:
         """The same signal, with the epoch moved to the transit nearest to a time."""
         orbits = round((time_btjd - self.epoch_btjd) / self.period_days)
         return replace(self, epoch_btjd=self.epoch_btjd + orbits * self.period_days)

@@ -108,7 +108,7 @@ class Binary:
         primary, secondary = self.conjunctions()
         return eclipse(primary), eclipse(secondary)
 
-    def with_other_convention(self) -> "Binary":
+    def with_other_convention(self) -> Binary:
         """The same row, if its argument of periastron is the other star's."""
         return replace(self, periastron_deg=self.periastron_deg + 180)
 

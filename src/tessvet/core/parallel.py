@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future
 from contextlib import suppress
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -18,7 +18,6 @@ from threadpoolctl import ThreadpoolController
 from tessvet.core.limits import MIB
 from tessvet.core.progress import track
 
-Result = TypeVar("Result")
 Task = tuple[Any, ...]
 
 WORKER_IDLE_SECONDS = 300
@@ -42,7 +41,7 @@ def limit_thread_pools() -> None:
         ThreadpoolController().limit(limits=cores)
 
 
-def parallel_map(
+def parallel_map[Result](
     function: Callable[..., Result], tasks: Sequence[Task], description: str, *, min_tasks: int = 2
 ) -> Iterator[Result]:
     """`function(*task)` for each task, in order. With `min_tasks` or more, a worker on each other core helps.
@@ -55,7 +54,7 @@ def parallel_map(
     return track(results, description, total=len(tasks))
 
 
-class _SharedWork(Generic[Result]):
+class _SharedWork[Result]:
     """Tasks that this process and the workers claim one by one."""
 
     def __init__(self, function: Callable[..., Result], tasks: Sequence[Task]) -> None:
@@ -102,7 +101,7 @@ class _SharedWork(Generic[Result]):
                 raise  # at once, not after the earlier tasks
 
 
-def _run(function: Callable[..., Result], task: Task) -> Result:
+def _run[Result](function: Callable[..., Result], task: Task) -> Result:
     """Run a task with older objects hidden from the garbage collector, whose passes over them cost a sixth of a run."""
     gc.freeze()
     try:

@@ -3,17 +3,15 @@
 import logging
 import time
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
 
 from rich.console import Console
 from rich.progress import track as draw_bar
 
-Item = TypeVar("Item")
 LOG_INTERVAL_SECONDS = 15
 log = logging.getLogger("tessvet")
 
 
-def track(items: Iterable[Item], description: str, *, total: int) -> Iterator[Item]:
+def track[Item](items: Iterable[Item], description: str, *, total: int) -> Iterator[Item]:
     """Yield the items, with a bar on a terminal and an occasional line in a pod's log."""
     console = Console(stderr=True)
     if console.is_terminal:

@@ -34,7 +34,7 @@ def confusion_figure(
     size = len(names)
     figure = Figure((1.9 * size + 0.6, 1.4 * size + 0.6), layout="constrained")
     for (truth, said), axes in np.ndenumerate(figure.subplots(size, size)):
-        share = counts[truth, said] / max(counts[truth].sum(), 1)
+        share = counts[truth, said] / max(int(counts[truth].sum()), 1)
         axes.set(xticks=[], yticks=[], facecolor=(0.2, 0.5, 0.8, 0.45 * share))
         axes.set_title(f"{counts[truth, said]:,} ({share:.1%})", fontsize="small", pad=2)
         if (truth, said) in local_views:

@@ -44,7 +44,7 @@ class Scored:
     def __getitem__(self, name: str) -> Any:
         return self.columns[name]
 
-    def where(self, chosen: BoolArray | IntArray) -> "Scored":
+    def where(self, chosen: BoolArray | IntArray) -> Scored:
         columns = {name: values[chosen] for name, values in self.columns.items()}
         return replace(self, columns=columns, logits={key: value[:, chosen] for key, value in self.logits.items()})
 
@@ -52,7 +52,7 @@ class Scored:
         return np.isin(self["label"], labels)
 
     @property
-    def labelled(self) -> "Scored":
+    def labelled(self) -> Scored:
         return self.where(self.has_label(*TRAINING_LABELS))
 
     @property
@@ -75,6 +75,6 @@ class Section:
     title: str
     note: str = ""
     rows: Sequence[TableRow] = ()
-    figure: "Figure | None" = None
+    figure: Figure | None = None
     metrics: dict[str, float] = field(default_factory=dict)
     headline: str = ""

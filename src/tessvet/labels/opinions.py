@@ -32,7 +32,7 @@ class Opinion:
     def word(self) -> str:
         return self.label or CLEAR
 
-    def supersedes(self, other: "Opinion") -> bool:
+    def supersedes(self, other: Opinion) -> bool:
         """Whether this is a later word of the same vetter, or of one who saw the other's label and set it aside."""
         if (self.when or UNDATED) <= (other.when or UNDATED):
             return False

@@ -59,7 +59,7 @@ class _Dips:
     duration_days: FloatArray
 
     @classmethod
-    def of(cls, tic_ids: Sequence[int], ephemerides: Sequence[Ephemeris]) -> "_Dips":
+    def of(cls, tic_ids: Sequence[int], ephemerides: Sequence[Ephemeris]) -> _Dips:
         values = np.array([(each.period_days, each.epoch_btjd, each.duration_days) for each in ephemerides])
         return cls(np.array(tic_ids), *values.T)
 

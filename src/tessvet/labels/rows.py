@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass, fields
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -16,14 +16,12 @@ from tessvet.spoc.names import SearchRun
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
 
-Row = TypeVar("Row", bound="DataclassInstance")
 
-
-def read_rows(table: pa.Table, kind: type[Row]) -> list[Row]:
+def read_rows[Row: DataclassInstance](table: pa.Table, kind: type[Row]) -> list[Row]:
     """One `kind` for each row, from the columns that its fields name. A null or an absent column gives None."""
     present = set(table.column_names)
     columns = (table[f.name].to_pylist() if f.name in present else [None] * len(table) for f in fields(kind))
-    return list(map(kind, *columns))
+    return list(map(kind, *columns, strict=True))
 
 
 def is_any(table: pa.Table, name: str, *texts: str) -> BoolArray:

@@ -79,11 +79,11 @@ class Member:
     sha256: str = ""
 
     @classmethod
-    def trees(cls, fold: int) -> "Member":
+    def trees(cls, fold: int) -> Member:
         return cls(fold, Evidence.TABLE)
 
     @classmethod
-    def network(cls, fold: int, classes: int) -> "Member":
+    def network(cls, fold: int, classes: int) -> Member:
         return cls(fold, Evidence.LIGHT_CURVE, classes)
 
     @property
@@ -152,7 +152,7 @@ class Description:
         return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Description":
+    def from_bytes(cls, data: bytes) -> Description:
         """Read a model.json of this format or an earlier one."""
         try:
             entries = json.loads(data)

@@ -47,10 +47,10 @@ class Model:
     read: Callable[[str], bytes]
     max_threads: int = 1
     _trees: dict[str, Trees] = field(default_factory=dict)
-    _networks: dict[str, "TrainedNetwork"] = field(default_factory=dict)
+    _networks: dict[str, TrainedNetwork] = field(default_factory=dict)
 
     @classmethod
-    def open(cls, name: str, read: Callable[[str], bytes], max_threads: int = 1) -> "Model":
+    def open(cls, name: str, read: Callable[[str], bytes], max_threads: int = 1) -> Model:
         data = read(DESCRIPTION_FILE)
         try:
             return cls(name, Description.from_bytes(data), read, max_threads)

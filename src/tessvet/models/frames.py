@@ -51,7 +51,7 @@ def _of_views(frame: pd.DataFrame, description: Description) -> pa.Table:
     for name in given:
         try:
             columns[name] = pa.array(frame[name].astype(object), types[name], from_pandas=True)
-        except (pa.ArrowInvalid, pa.ArrowTypeError):
+        except pa.ArrowInvalid, pa.ArrowTypeError:
             wanted = "a list of numbers" if types[name] == SERIES else "a number"
             raise TessvetError(f"the frame's column {name} must hold {wanted} in each row") from None
     return pa.table(columns)

@@ -32,7 +32,7 @@ class Outputs:
     moves: dict[Evidence, FloatArray]
 
     @classmethod
-    def empty(cls, description: Description, rows: int) -> "Outputs":
+    def empty(cls, description: Description, rows: int) -> Outputs:
         shape, groups = (description.folds, rows), len(reasons.FEATURE_GROUPS)
         return cls(
             np.full(shape, np.nan),
@@ -40,7 +40,7 @@ class Outputs:
             {evidence: np.zeros((rows, groups), np.float32) for evidence in (Evidence.TABLE, Evidence.LIGHT_CURVE)},
         )
 
-    def piece(self, start: int) -> "Outputs":
+    def piece(self, start: int) -> Outputs:
         """The rows from `start` on, sharing memory with these."""
         logits = {classes: values[:, start:] for classes, values in self.logits.items()}
         return Outputs(self.tree_odds[:, start:], logits, {k: v[start:] for k, v in self.moves.items()})

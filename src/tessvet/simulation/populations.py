@@ -48,7 +48,7 @@ class Target:
     giants: bool = False
 
     @classmethod
-    def of(cls, curve: LightCurve, *, any_period: bool = False) -> "Target":
+    def of(cls, curve: LightCurve, *, any_period: bool = False) -> Target:
         parts = split_into_parts(curve.time_btjd, curve.cadence_days)
         days = np.array([len(curve.flux[part.rows]) * part.cadence_days for part in parts])
         noises = np.array([point_noise(curve.flux[part.rows]) * math.sqrt(part.cadence_days) for part in parts])

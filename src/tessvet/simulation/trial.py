@@ -45,7 +45,7 @@ def run_trial(seed: int, index: int, *, host: LightCurve | None, sector: int, ke
         )
     else:
         curve = synthetic_curve(random, tic_id, sector)
-    kind, target = random.choice(list(KIND_SHARES), p=list(KIND_SHARES.values())), Target.of(curve)
+    kind, target = str(random.choice(list(KIND_SHARES), p=list(KIND_SHARES.values()))), Target.of(curve)
     # Variable stars are a small share of planet hosts, and most of the stars on which a search fires for no reason.
     if random.random() < (0.6 if kind == "none" else 0.25):
         curve = add_variability(random, curve, target.two_minute_noise).curve

@@ -64,7 +64,7 @@ def run_varied_trial(seed: int, index: int, *, host: Sequence[LightCurve]) -> Va
     curve = replace(curve, star=_star(random, curve.star))
     giants = random.random() < GIANT_SHARE
     shares = GIANT_KIND_SHARES if giants else KIND_SHARES
-    kind = random.choice(list(shares), p=list(shares.values()))
+    kind = str(random.choice(list(shares), p=list(shares.values())))
     target = replace(Target.of(curve, any_period=True), giants=giants)
     varies = random.random() < (0.6 if kind == "none" else 0.3)
     variable = add_variability(random, curve, target.two_minute_noise) if varies else Variable(curve)

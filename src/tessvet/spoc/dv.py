@@ -100,7 +100,7 @@ class DvReport:
     def is_simulated(self) -> bool:
         return self.simulated or (self.primary is not None and self.primary.text("SIMDATA") == "T")
 
-    def without_file(self) -> "DvReport":
+    def without_file(self) -> DvReport:
         """A copy that holds only the columns in use, about a fifth of the file, so that the file can be freed."""
         tces = [replace(tce, table=tce.table and tce.table.copy_of("TIME", *SERIES_NAMES)) for tce in self.tces]
         statistics = self.statistics and self.statistics.copy_of("TIME", "PDCSAP_FLUX", "QUALITY")
@@ -150,7 +150,7 @@ def read_dv_xml(data: bytes, name: str) -> DvReport:
         run, pipeline_run = _runs(name, root.get("sectorsObserved", ""), None)
         table = read_dv_table(root, name, run)
         rows = _rows_of(table_columns(table))
-        tces = list(map(_xml_tce, root.findall("planetResults"), rows))
+        tces = list(map(_xml_tce, root.findall("planetResults"), rows, strict=True))
         nodes = {column: root.find(tag) for column, tag in _XML_STAR.items()}
         measured = {c: n for c, n in nodes.items() if n is not None and n.get("provenance") not in ("Solar", "Unknown")}
         star = Star(**{column: float(node.attrib["value"]) for column, node in measured.items()})

@@ -74,7 +74,7 @@ class BinaryTable:
             (self.header.text(f"TUNIT{n}") for n in numbers if self.header.text(f"TTYPE{n}").upper() == name), ""
         )
 
-    def copy_of(self, *names: str) -> "BinaryTable":
+    def copy_of(self, *names: str) -> BinaryTable:
         """A table with copies of some of the columns, which no longer refers to the file's bytes."""
         return replace(self, columns={name: self.columns[name].copy() for name in names if name in self.columns})
 

@@ -130,7 +130,7 @@ def read_known(data: bytes, name: str) -> KnownList:
         ]
         durations = _positive(table.numbers(*_DURATION)) / 24
     durations = np.nan_to_num(durations, nan=ASSUMED_DURATION_DAYS)
-    ephemerides = map(Ephemeris, periods.tolist(), epochs.tolist(), durations.tolist())
+    ephemerides = map(Ephemeris, periods.tolist(), epochs.tolist(), durations.tolist(), strict=True)
     comments = table.texts("Comments", "Public Comment", "Notes")
     objects = map(
         KnownObject,
@@ -139,6 +139,7 @@ def read_known(data: bytes, name: str) -> KnownList:
         np.isfinite(_errors(table, _PERIOD, np.full(len(table), np.nan))).tolist(),
         table.texts("Planet Name", "Candidate Name"),
         _stars(table),
+        strict=True,
     )
     by_star = defaultdict(list)
     for tic_id, known in zip(tic_ids, objects, strict=True):

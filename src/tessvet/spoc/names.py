@@ -55,7 +55,7 @@ class SearchRun:
         return self.end_btjd - self.start_btjd
 
     @classmethod
-    def parse(cls, text: str) -> "SearchRun":
+    def parse(cls, text: str) -> SearchRun:
         """Parse `s0014-s0026`, `14-26`, `s0014` or `14`."""
         match = re.fullmatch(r"s?(\d{1,4})(?:\s*-\s*s?(\d{1,4}))?", text.strip(), re.IGNORECASE)
         if not match or not 0 < int(match[1]) <= int(match[2] or match[1]):

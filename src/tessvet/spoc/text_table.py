@@ -59,7 +59,7 @@ class TextTable:
             raise self.error(row, cause)
         self.faults.setdefault(int(row), f"{self.place(row)}: {cause}")
 
-    def lenient(self) -> "TextTable":
+    def lenient(self) -> TextTable:
         """The table for reading optional values: it keeps faults of its own, and lacks the columns named twice."""
         columns = {key: cells for key, cells in self.columns.items() if key not in self.repeated_names}
         return replace(self, columns=columns, faults={})

@@ -46,7 +46,7 @@ def open_model(model: PathLike, store: str) -> Model:
     def read(file: str) -> bytes:
         try:
             return storage.read_bytes(storage.join(folder, file))
-        except (FileNotFoundError, NotADirectoryError):
+        except FileNotFoundError, NotADirectoryError:
             raise TessvetError(
                 f"{reference} has no {file}; a model is {BUNDLED}, a model's folder or a models:/ URI"
             ) from None

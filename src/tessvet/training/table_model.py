@@ -90,7 +90,7 @@ def train_member(features: FloatArray, labels: NDArray[np.str_], weights: FloatA
 
 def _fit(
     inputs: FloatArray, positive: BoolArray, weights: FloatArray, settings: LightGbmSettings, tree_count: int
-) -> "Booster":
+) -> Booster:
     import lightgbm
 
     data = lightgbm.Dataset(inputs, positive, weight=weights, feature_name=list(FEATURE_NAMES))

@@ -47,7 +47,7 @@ class Block:
     def is_searchable(self) -> bool:
         return bool(np.count_nonzero(self.weight) >= MIN_BLOCK_BINS)
 
-    def without(self, masked: BoolArray) -> "Block":
+    def without(self, masked: BoolArray) -> Block:
         return replace(self, weight=np.where(masked, 0.0, self.weight))
 
 

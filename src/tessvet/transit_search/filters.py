@@ -26,8 +26,7 @@ def running_mean(values: FloatArray, size: int) -> FloatArray:
 
 def running_maximum(values: FloatArray, size: int) -> FloatArray:
     padded = _padded(values, size, "symmetric")
-    largest: FloatArray = np.max([padded[start : start + len(values)] for start in range(size)], axis=0)
-    return largest
+    return np.stack([padded[start : start + len(values)] for start in range(size)]).max(0)
 
 
 def widened(mask: BoolArray) -> BoolArray:

@@ -123,7 +123,7 @@ def _fold(series: FloatArray, layout: IntArray, seasons: IntArray, shortest: flo
             heights[node] = _height(fold, trial)
         node, to_beat = blocks, max(best[band, 0], 0.5 * highest)
         # The whole can be no higher than its seasons' own peaks together, which rules most periods out.
-        height = heights[blocks:whole].sum()
+        height = float(heights[blocks:whole].sum())
         if season_count > 1 and height > to_beat:
             node, fold = whole, _cleared(folds[whole], period)
             for season in range(blocks, whole):

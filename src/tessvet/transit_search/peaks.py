@@ -31,14 +31,14 @@ class Transits:
     roots: FloatArray
 
     @classmethod
-    def of(cls, events: Events, box: Box) -> "Transits":
+    def of(cls, events: Events, box: Box) -> Transits:
         found = _columns(events.layout, box.period_bins, box.epoch_bins - box.width_bins % 2 / 2)
         orbits, columns = found[:, events.roots[box.width, found[1]] > 0]
         return cls(
             orbits, columns, *(values[box.width, columns].astype(float) for values in (events.sigmas, events.roots))
         )
 
-    def select(self, keep: BoolArray) -> "Transits":
+    def select(self, keep: BoolArray) -> Transits:
         return Transits(self.orbits[keep], self.columns[keep], self.sigmas[keep], self.roots[keep])
 
     @property

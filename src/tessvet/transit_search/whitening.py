@@ -83,7 +83,7 @@ def without_lines(block: Block) -> Block | None:
     return replace(block, flux=block.flux - lines, weight=block.weight * max(before / after, 1) ** 2)
 
 
-def _spectrum(values: FloatArray) -> tuple[NDArray[np.complex128], FloatArray]:
+def _spectrum(values: FloatArray) -> tuple[NDArray[np.complexfloating], FloatArray]:
     """The Fourier transform, and its power over the limit."""
     spectrum = np.fft.rfft(values, 2 * filters.fast_fft_length(len(values) // 2 + 128))
     power = np.abs(spectrum) ** 2 + 1e-300

@@ -3,37 +3,19 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import astuple
-from typing import TypeVar
 
 import numpy as np
 
 from tessvet.core.arrays import FloatArray
-from tessvet.schema import SERIES, column
 from tessvet.spoc.dv import DvTce
 from tessvet.spoc.dv_pixels import DifferenceImages, Pixel, SectorImage, SkyOffset
 from tessvet.views.row import Series
 
-__all__ = ["IMAGE_COLUMNS", "DifferenceImages", "Pixel", "SectorImage", "SkyOffset", "image_columns", "images_of"]
-
-Measurement = TypeVar("Measurement", Pixel, SkyOffset)
-
-# Each holds its values for one sector after another, with NaN for what DV did not measure. Null without a DV XML.
-IMAGE_COLUMNS = [
-    column("plot_image_sectors", SERIES, "The sectors that have difference images"),
-    column("plot_image_shapes", SERIES, "Rows and columns of each sector's images"),
-    column("plot_image_difference", SERIES, "Out of transit less in transit, row by row, in electrons a cadence"),
-    column("plot_image_out_of_transit", SERIES, "The same pixels out of transit"),
-    column("plot_image_target_pix", SERIES, "The target's row and column in the image, and their errors"),
-    column("plot_image_source_pix", SERIES, "The same of the star fitted to the difference image"),
-    column("plot_image_north", SERIES, "North as a unit vector of row and column"),
-    column("plot_image_quality", SERIES, "Correlation of the difference image with the image of a star"),
-    column("plot_image_offsets_arcsec", SERIES, "The source's offset east and north, and their errors", "arcsec"),
-    column("plot_image_mean_offset_arcsec", SERIES, "The same four values, once, for all sectors together", "arcsec"),
-]
+__all__ = ["DifferenceImages", "Pixel", "SectorImage", "SkyOffset", "image_columns", "images_of"]
 
 
 def image_columns(tce: DvTce | None) -> Series:
-    """The values of `IMAGE_COLUMNS` for a TCE of a DV XML file; none if it has no images."""
+    """The values of `plot_columns.IMAGE_COLUMNS` for a TCE of a DV XML file; none if it has no images."""
     if tce is None or tce.images is None:
         return {}
     sectors = tce.images.sectors
@@ -88,5 +70,5 @@ def _as_values(measurement: Pixel | SkyOffset | None) -> tuple[float, ...]:
     return astuple(measurement) if measurement else (math.nan,) * 4
 
 
-def _from_values(kind: type[Measurement], values: FloatArray) -> Measurement | None:
+def _from_values[Measurement: (Pixel, SkyOffset)](kind: type[Measurement], values: FloatArray) -> Measurement | None:
     return None if np.isnan(values).any() else kind(*values.tolist())

@@ -1,7 +1,20 @@
 """The stored columns that plots are drawn from."""
 
 from tessvet.schema import REAL, SERIES, column
-from tessvet.views.difference_images import IMAGE_COLUMNS
+
+# Each holds its values for one sector after another, with NaN for what DV did not measure. Null without a DV XML.
+IMAGE_COLUMNS = [
+    column("plot_image_sectors", SERIES, "The sectors that have difference images"),
+    column("plot_image_shapes", SERIES, "Rows and columns of each sector's images"),
+    column("plot_image_difference", SERIES, "Out of transit less in transit, row by row, in electrons a cadence"),
+    column("plot_image_out_of_transit", SERIES, "The same pixels out of transit"),
+    column("plot_image_target_pix", SERIES, "The target's row and column in the image, and their errors"),
+    column("plot_image_source_pix", SERIES, "The same of the star fitted to the difference image"),
+    column("plot_image_north", SERIES, "North as a unit vector of row and column"),
+    column("plot_image_quality", SERIES, "Correlation of the difference image with the image of a star"),
+    column("plot_image_offsets_arcsec", SERIES, "The source's offset east and north, and their errors", "arcsec"),
+    column("plot_image_mean_offset_arcsec", SERIES, "The same four values, once, for all sectors together", "arcsec"),
+]
 
 # For people rather than networks: in real units, with NaN in empty bins. Null for a TCE with no light curve.
 PLOTS = [

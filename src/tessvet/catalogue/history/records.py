@@ -59,7 +59,7 @@ class History:
     uris: dict[RunKey, list[str]]
 
     @classmethod
-    def open(cls, prefix: str) -> "History":
+    def open(cls, prefix: str) -> History:
         uris = defaultdict(list)
         for file in storage.list_files(prefix):
             if match := _RECORD.search(file.uri):

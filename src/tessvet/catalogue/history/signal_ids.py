@@ -57,7 +57,12 @@ def with_signals(catalogue: pa.Table, *, other_runs: pa.Table, superseded: pa.Ta
     for detection in sorted([*current, *history], key=_search_order):
         scores[signal_ids.get(id(detection))].setdefault(detection.run, detection.p_planet)
     summaries = {
-        signal_id: (signal_id, len(runs), next(iter(runs))[1] or None, "; ".join(map(_describe, runs, runs.values())))
+        signal_id: (
+            signal_id,
+            len(runs),
+            next(iter(runs))[1] or None,
+            "; ".join(map(_describe, runs, runs.values(), strict=True)),
+        )
         for signal_id, runs in scores.items()
     }
     rows = {detection.row: summaries[signal_ids[id(detection)]] for detection in current}

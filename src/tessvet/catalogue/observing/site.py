@@ -28,7 +28,7 @@ class Site:
         return f"{latitude}, {abs(self.longitude_deg):.4f} {'W' if self.longitude_deg < 0 else 'E'}"
 
     @classmethod
-    def parse(cls, text: str) -> "Site":
+    def parse(cls, text: str) -> Site:
         """Parse `-30.17,-70.81`, `-30.17,-70.81,2200` or `30:10:11 S, 70:48:23 W, 2200 m`."""
         parts = [part.strip() for part in text.replace("\N{MINUS SIGN}", "-").split(",")]
         if len(parts) == 1 and re.fullmatch(r"[-+]?\d+\.\d+\s+[-+]?\d+\.\d+(\s+\d+)?", parts[0]):

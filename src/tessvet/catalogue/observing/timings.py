@@ -63,7 +63,7 @@ class Joined:
     disagreement_sigma: float | None = None
     notes: tuple[str, ...] = ()
 
-    def noting(self, sigma: float | None, *notes: str) -> "Joined":
+    def noting(self, sigma: float | None, *notes: str) -> Joined:
         sigmas = [value for value in (self.disagreement_sigma, sigma) if value is not None]
         return Joined(self.timing, max(sigmas, default=None), (*self.notes, *notes))
 

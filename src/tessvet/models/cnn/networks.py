@@ -41,7 +41,7 @@ class Network(nn.Module):
         hidden = {"paper": [256, 256, 256], "xs": [], "compact": [128]}[settings.architecture]
         self.head = _dense([width, *hidden])
         self.output = nn.Linear([width, *hidden][-1], 1 if classes == 2 else classes)
-        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.to(memory_format=torch.channels_last)
 
     def prepare(self, training_scalars: FloatArray, generator: torch.Generator) -> None:
         """Draw the first weights, and scale the scalars by the training rows alone.

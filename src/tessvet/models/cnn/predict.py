@@ -35,7 +35,7 @@ class TrainedNetwork:
     weights: dict[str, FloatArray]
 
     @classmethod
-    def from_bytes(cls, data: bytes, settings: NetworkSettings) -> "TrainedNetwork":
+    def from_bytes(cls, data: bytes, settings: NetworkSettings) -> TrainedNetwork:
         try:
             weights = {name: value.astype(np.float32) for name, value in safetensors.numpy.load(data).items()}
         except SafetensorError as error:

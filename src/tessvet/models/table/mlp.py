@@ -47,7 +47,7 @@ class TableNetworks:
         return {name: np.ascontiguousarray(values) for name, values in arrays.items()}
 
     @classmethod
-    def from_arrays(cls, arrays: dict[str, FloatArray]) -> "TableNetworks":
+    def from_arrays(cls, arrays: dict[str, FloatArray]) -> TableNetworks:
         count = sum(name.startswith("weights.") for name in arrays)
         return cls(arrays["knots"], tuple((arrays[f"weights.{i}"], arrays[f"biases.{i}"]) for i in range(count)))
 

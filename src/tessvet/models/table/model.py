@@ -40,7 +40,7 @@ class Trees:
         return lzma.compress(safetensors.numpy.save({**self.networks.to_arrays(), "trees": text}))
 
     @classmethod
-    def from_bytes(cls, data: bytes) -> "Trees":
+    def from_bytes(cls, data: bytes) -> Trees:
         try:
             arrays = safetensors.numpy.load(lzma.decompress(data))
             return cls(Forest(arrays["trees"].tobytes().decode()), TableNetworks.from_arrays(arrays))

@@ -23,7 +23,7 @@ def measured(flux: FloatArray) -> BoolArray:
     keep = np.ones(len(flux), bool)
     for _ in range(MAX_FILL_VALUES):
         values = flux if keep.all() else flux[keep]
-        fill = next((value for value in (values.min(), values.max()) if _is_fill(value, values)), None)
+        fill = next((value for value in (values.min(), values.max()) if _is_fill(float(value), values)), None)
         if fill is None:
             break
         keep &= flux != fill

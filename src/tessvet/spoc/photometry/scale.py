@@ -35,7 +35,7 @@ class _Stretch:
     is_steady: bool
 
     @classmethod
-    def of(cls, time_btjd: FloatArray, flux: FloatArray, rows: IntArray) -> "_Stretch":
+    def of(cls, time_btjd: FloatArray, flux: FloatArray, rows: IntArray) -> _Stretch:
         values, days = flux[rows], float(time_btjd[rows[-1]] - time_btjd[rows[0]])
         level, noise = typical(values), point_noise(values) if len(rows) > 1 else 0.0
         return cls(rows, days, level, noise, level > 5 * robust_sigma(values))

@@ -3,14 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum
-from typing import Generic, TypeVar
 
 from tessvet.core.constants import BJD_MINUS_BTJD
 from tessvet.errors import InputError
 from tessvet.spoc.tables.cells import plain
 from tessvet.spoc.text_table import TextTable
-
-Unit = TypeVar("Unit")
 
 
 class FluxUnit(Enum):
@@ -26,7 +23,7 @@ class FluxUnit(Enum):
     PPM = 1e-6
 
 
-def _spelled(units: Mapping[str, Unit]) -> dict[str, Unit]:
+def _spelled[Unit](units: Mapping[str, Unit]) -> dict[str, Unit]:
     return {spelling: unit for spellings, unit in units.items() for spelling in spellings.split()}
 
 
@@ -58,7 +55,7 @@ FLUX_UNITS = _spelled(
 )
 
 
-def unit_called(spelling: str, units: Mapping[str, Unit]) -> Unit | None:
+def unit_called[Unit](spelling: str, units: Mapping[str, Unit]) -> Unit | None:
     return next((unit for known, unit in units.items() if plain(known) == plain(spelling)), None)
 
 
@@ -68,7 +65,7 @@ def flux_unit(spelling: str) -> FluxUnit:
 
 
 @dataclass(frozen=True, slots=True)
-class Quantity(Generic[Unit]):
+class Quantity[Unit]:
     """The names of one quantity's column, each with the unit that it implies, or None. The first that is there wins."""
 
     names: Mapping[str, Unit | None]
@@ -77,7 +74,7 @@ class Quantity(Generic[Unit]):
     @classmethod
     def of(
         cls, stems: str, units: Mapping[str, Unit], *, bare: Unit | None, others: Mapping[str, Unit | None]
-    ) -> "Quantity[Unit]":
+    ) -> Quantity[Unit]:
         """Each stem with each unit after it and `bare`, which is in that unit; then the `others`."""
         names: dict[str, Unit | None] = {}
         for stem in stems.split():

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from os import PathLike as OsPath
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from tessvet.archive.settings import ArchiveSettings
 from tessvet.core.curves import LightCurve
@@ -13,8 +13,6 @@ from tessvet.spoc.names import FileKind, SearchRun
 from tessvet.spoc.photometry.sectors import curve_by_sector
 from tessvet.stages.classify.find_inputs import InputFile, TableSource
 from tessvet.storage import PathLike
-
-Number = TypeVar("Number", int, float)
 
 
 def split_inputs(inputs: Sequence[Any]) -> tuple[list[PathLike | InputFile], list[LightCurve]]:
@@ -68,7 +66,7 @@ def run_to_fetch(sector: int | str | None, run: str | None, *, tables_only: bool
 def archive_settings(url: str | None) -> ArchiveSettings:
     """The settings that the archive's variables give. A `url` takes the place of TESSVET_ARCHIVE."""
 
-    def number(variable: str, kind: Callable[[str], Number], default: Number) -> Number:
+    def number[Number: (int, float)](variable: str, kind: Callable[[str], Number], default: Number) -> Number:
         try:
             return kind(text) if (text := os.environ.get(variable)) else default
         except ValueError:

@@ -50,7 +50,7 @@ def plot_candidate(
     catalogue_folder: str | os.PathLike[str] | pa.Table,
     candidate: str | int,
     out: str | os.PathLike[str] | None = None,
-) -> "Figure":
+) -> Figure:
     """Draw a TCE of a catalogue's folder, or of the table that `classify` returned. `out` is a .png or .pdf file.
 
     `candidate` is a TCE id, or else a signal id, a known object such as `TOI-144.01` or a TIC number, whose
@@ -100,7 +100,7 @@ def _read_plots(uri: str, tce_id: str) -> Mapping[str, object]:
     return dict(plot_data(group.slice(row % PLOT_GROUP_ROWS, 1)).to_pylist()[0])
 
 
-def _save(figure: "Figure", out: str) -> None:
+def _save(figure: Figure, out: str) -> None:
     file_format = out.rpartition(".")[2].lower()
     if file_format not in _MAKER_KEYS:
         raise UsageError(f"{out} must end in .png or .pdf")

@@ -118,7 +118,7 @@ def classify_with_summary(
     )
 
 
-def fetch_provenance(fetched: "FetchedRun", tries: Mapping[str, int] | None = None) -> Provenance:
+def fetch_provenance(fetched: FetchedRun, tries: Mapping[str, int] | None = None) -> Provenance:
     """What a catalogue's summary says about the fetch of its files. An update also gives each missing file's tries."""
     return Provenance(
         status=Completeness.PARTIAL if fetched.missing else None,

@@ -5,15 +5,11 @@ import os
 import sys
 from collections.abc import Callable, Mapping
 from functools import wraps
-from typing import ParamSpec, TypeVar
 
 from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_after_attempt, wait_chain, wait_fixed
 
 from tessvet.errors import OutageError, TessvetError, UsageError, message_of
 from tessvet.stages.pipeline.fields import Form, FormError
-
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
 
 # KFP's launcher is this process's parent. If it saw our AWS_ variables, it would send its own artifacts to our server.
 # So a pod gets them under this prefix.
@@ -24,7 +20,7 @@ OUTAGE_WAITS_SECONDS = (2, 4, 8, 16, 30, 30, 30, 30)
 log = logging.getLogger("tessvet")
 
 
-def step(work: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def step[**Arguments, Result](work: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Make a function the whole work of a pod. It must be safe to repeat, since it is called again after an outage."""
 
     @wraps(work)

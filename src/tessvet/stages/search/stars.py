@@ -77,7 +77,7 @@ class Searched(NamedTuple):
     stars: pa.Table
 
     @classmethod
-    def join(cls, parts: Iterable["Searched"]) -> "Searched":
+    def join(cls, parts: Iterable[Searched]) -> Searched:
         views, stars = zip(*parts, strict=True)
         return cls(pa.concat_tables(views), pa.concat_tables(stars))
 

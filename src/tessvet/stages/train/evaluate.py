@@ -118,7 +118,7 @@ def evaluate_model(
     return result
 
 
-def log_evaluation(registry: "Registry", run_id: str, folder: str) -> None:
+def log_evaluation(registry: Registry, run_id: str, folder: str) -> None:
     """Add the metrics and files of the evaluation in a folder, if there is one, to an MLflow run."""
     if result := storage.load(storage.join(folder, RESULT_FILE), Evaluation):
         registry.log_metrics(run_id, result.metrics)

@@ -53,7 +53,7 @@ class Examples:
     recipe: ViewRecipe
 
     @classmethod
-    def open(cls, uri: str) -> "Examples":
+    def open(cls, uri: str) -> Examples:
         with storage.open_read(uri) as stream:
             file = pq.ParquetFile(stream)
             return cls(uri, file.read(INDEX_COLUMNS), recipe_of(file.schema_arrow))

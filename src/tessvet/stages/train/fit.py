@@ -48,7 +48,7 @@ def train_group(run: TrainingRun, members: Sequence[Member]) -> None:
             _train_networks(run, networks, examples, roles, curves)
 
 
-def fold_job(member: Member, examples: Examples, preset: Preset, roles: Roles, seed: int) -> "FoldJob":
+def fold_job(member: Member, examples: Examples, preset: Preset, roles: Roles, seed: int) -> FoldJob:
     """Split the examples for one network. The job's row numbers index only the examples that have views."""
     from tessvet.training.fold import FoldJob
 

@@ -46,7 +46,7 @@ class TrainingRun:
     base: Model | None = None
 
     @classmethod
-    def load(cls, work: str) -> "TrainingRun":
+    def load(cls, work: str) -> TrainingRun:
         if (request := storage.load(storage.join(work, REQUEST_FILE), TrainingRequest)) is None:
             raise TessvetError(f"{work} is not the work folder of a training run")
         if not request.model:
@@ -94,7 +94,7 @@ class Roles:
     weights: FloatArray
 
     @classmethod
-    def of(cls, examples: Examples, preset: Preset, candidate_weight: float) -> "Roles":
+    def of(cls, examples: Examples, preset: Preset, candidate_weight: float) -> Roles:
         labels = examples.values("label", "")
         test = is_test_star(examples.values("star", 0)) & preset.like_the_paper
         weights = np.where(labels == Label.CANDIDATE, candidate_weight, 1.0)

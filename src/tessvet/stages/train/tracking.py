@@ -34,7 +34,7 @@ class TrackedRuns:
     def ids(self) -> list[str]:
         return [*self.folds, self.parent]
 
-    def extend_curves(self, registry: "Registry", member: Member, curves: Curves) -> None:
+    def extend_curves(self, registry: Registry, member: Member, curves: Curves) -> None:
         """Log a member's curves to its fold's run, and to the parent, whose page then shows all folds."""
         for run_id, prefix in ((self.folds[member.fold], member.kind), (self.parent, member.name)):
             registry.extend_curves(run_id, {f"{prefix}/{name}": values for name, values in curves.items()})
@@ -86,7 +86,7 @@ class LiveCurves:
         self._registry: Registry | None = None
         self._is_reachable = True
 
-    def __enter__(self) -> "LiveCurves":
+    def __enter__(self) -> LiveCurves:
         return self
 
     def __exit__(self, error_type: type | None, *_: object) -> None:

@@ -82,7 +82,7 @@ class Update:
         """Record an error as this run's failure, and go on. An outage is raised, so that the step is retried."""
         try:
             yield
-        except (storage.StoreError, OutageError):
+        except storage.StoreError, OutageError:
             raise
         except Exception as error:
             is_expected = isinstance(error, TessvetError | OSError)

@@ -49,7 +49,7 @@ class Timing:
     def should_be_folded_on(self, folded: FoldedFlux) -> bool:
         """Whether the variations blur the fold, most transits have a time, and the orbit has room to shift them."""
         ephemeris = folded.fit.ephemeris
-        return (
+        return bool(
             self.varies
             and self.amplitude_days > MIN_FOLDED_DURATIONS * ephemeris.duration_days
             and np.isnan(self.offsets_days).mean() < 0.5
