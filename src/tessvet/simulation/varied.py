@@ -37,7 +37,7 @@ OTHER_DATA_SHARES = (0.55, 0.08)
 # From what strength a real signal is listed: if it was found in these data, and if in others.
 LISTED_MES = (5.8, 4.0)
 UNLISTED_SIBLING_SHARE = 0.2
-FLATTENED_SHARE = 0.12
+FLATTENED_SHARE = 0.2
 EXTRA_M_DWARF_SHARE = 0.15
 M_DWARF_RADIUS_RSUN = 0.62
 
