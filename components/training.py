@@ -36,7 +36,7 @@ def check_training_form(
     archive: str,
     cpu_image: str,
     cuda_image: str,
-) -> NamedTuple("Checked", form=str, gpus=str, image=str):  # type: ignore[valid-type]
+) -> NamedTuple("Checked", [("form", str), ("gpus", str), ("image", str)]):  # type: ignore[valid-type]
     """Check every field, and say what the training pods ask for."""
     fields = {name: value for name, value in locals().items() if not name.endswith("_image")}
     from tessvet.stages.pipeline import training

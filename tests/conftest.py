@@ -1,5 +1,6 @@
 """Keeps every test, and every process that a test starts, on loopback."""
 
+import logging
 import os
 from pathlib import Path
 
@@ -30,6 +31,12 @@ os.environ.update(
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _no_leftover_log_handlers(monkeypatch):
+    """The command logs to the standard error that it finds, which pytest closes when the test ends."""
+    monkeypatch.setattr(logging.getLogger("tessvet"), "handlers", [])
 
 
 @pytest.fixture(scope="session")

@@ -380,14 +380,14 @@ deploymentSpec:
           \ float,\n    near_misses: str,\n    fold_average: str,\n    global_blocks:\
           \ int,\n    gpus: int,\n    folds_per_pod: int,\n    shard_count: int,\n\
           \    model_name: str,\n    store: str,\n    archive: str,\n    cpu_image:\
-          \ str,\n    cuda_image: str,\n) -> NamedTuple(\"Checked\", form=str, gpus=str,\
-          \ image=str):  # type: ignore[valid-type]\n    \"\"\"Check every field,\
-          \ and say what the training pods ask for.\"\"\"\n    fields = {name: value\
-          \ for name, value in locals().items() if not name.endswith(\"_image\")}\n\
-          \    from tessvet.stages.pipeline import training\n\n    # KFP reads a pod's\
-          \ count of GPUs only from a string, and leaves an empty one out.\n    return\
-          \ training.check_form(fields), *((str(int(gpus)), cuda_image) if gpus else\
-          \ (\"\", cpu_image))\n\n"
+          \ str,\n    cuda_image: str,\n) -> NamedTuple(\"Checked\", [(\"form\", str),\
+          \ (\"gpus\", str), (\"image\", str)]):  # type: ignore[valid-type]\n   \
+          \ \"\"\"Check every field, and say what the training pods ask for.\"\"\"\
+          \n    fields = {name: value for name, value in locals().items() if not name.endswith(\"\
+          _image\")}\n    from tessvet.stages.pipeline import training\n\n    # KFP\
+          \ reads a pod's count of GPUs only from a string, and leaves an empty one\
+          \ out.\n    return training.check_form(fields), *((str(int(gpus)), cuda_image)\
+          \ if gpus else (\"\", cpu_image))\n\n"
         image: localhost/tessvet:0.2.0
         resources:
           cpuLimit: 2.0

@@ -7,9 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tessvet.core.orbits import Binary
+from tessvet.core.sectors import sector_at
 from tessvet.simulation import populations
 from tessvet.simulation.signals import covered_share, inject
-from tessvet.simulation.stars import draw_star
+from tessvet.simulation.stars import draw_star, synthetic_curve
 from tests.curves import SUN, planet_curve, sector_times
 
 BINARY = Binary(1, 10.0, 1330.0, 0.2, 0.0, 0.0, 0, 0, 0, 1.0, 0.5, 5772, 4.438)
@@ -64,3 +65,9 @@ def test_a_background_binary_pushes_the_centroid_away_from_itself():
     source_pix = np.array([system.body.ra_deg - 10, system.body.dec_deg]) * 3600 / 21
     assert curve.flux[deepest] < -1e-4
     np.testing.assert_allclose(shift_pix, curve.flux[deepest] * source_pix, rtol=1e-6)
+
+
+@pytest.mark.parametrize("sector", [1, 14, 70, 99, 120, 240])
+def test_a_synthetic_sector_lies_at_the_missions_dates(sector):
+    time_btjd = synthetic_curve(np.random.default_rng(0), 1, sector).time_btjd
+    assert sector_at(time_btjd[0]) == sector_at(np.median(time_btjd)) == sector

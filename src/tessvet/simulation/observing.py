@@ -10,8 +10,9 @@ from numpy.random import Generator
 from tessvet.core.constants import MINUTES_PER_DAY, SECTOR_DAYS, TWO_MINUTES_DAYS
 from tessvet.core.curves import LightCurve, stitch
 from tessvet.core.physics import robust_sigma
+from tessvet.core.sectors import FIRST_START_BTJD
 from tessvet.simulation.hosts import dimmed, scrambled
-from tessvet.simulation.stars import FIRST_SECTOR_START_BTJD, log_uniform
+from tessvet.simulation.stars import SETTLING_DAYS, log_uniform
 from tessvet.simulation.variability import add_scattered_light
 from tessvet.views.measuring.binning import point_noise
 from tessvet.views.measuring.photometry import split_into_parts
@@ -83,7 +84,7 @@ def _at_fast_cadence(random: Generator, curve: LightCurve) -> LightCurve:
 
 
 def _moved_to(curve: LightCurve, sector: int) -> LightCurve:
-    days = FIRST_SECTOR_START_BTJD + (sector - 1) * SECTOR_DAYS - curve.time_btjd[0]
+    days = FIRST_START_BTJD + SETTLING_DAYS + (sector - 1) * SECTOR_DAYS - curve.time_btjd[0]
     centroids = curve.centroids and replace(curve.centroids, time_btjd=curve.centroids.time_btjd + days)
     return replace(curve, time_btjd=curve.time_btjd + days, centroids=centroids, dumps_btjd=None, sectors=(sector,))
 

@@ -9,8 +9,9 @@ from tessvet.core import physics
 from tessvet.core.arrays import FloatArray
 from tessvet.core.constants import SECTOR_DAYS, SOLAR_LOGG, SPACECRAFT_ORBIT_DAYS, TWO_MINUTES_DAYS
 from tessvet.core.curves import Centroids, LightCurve, Star
+from tessvet.core.sectors import sector_dates_btjd
 
-FIRST_SECTOR_START_BTJD = 1325.3
+SETTLING_DAYS = 0.8  # from a sector's scheduled start to its first good cadence
 MAX_SECTOR = 240  # the last that ends before limits.LAST_BTJD
 # The main sequence: mass in Suns against radius in Suns and temperature in K.
 _MASSES = (0.08, 0.15, 0.3, 0.5, 0.7, 0.85, 1.0, 1.2, 1.5, 2.0, 3.0)
@@ -53,7 +54,7 @@ def draw_star(random: Generator) -> Star:
 def synthetic_curve(random: Generator, tic_id: int, sector: int) -> LightCurve:
     """A sector of a star with instrumental noise only. `variability` gives it a life of its own."""
     star = draw_star(random)
-    start_btjd = FIRST_SECTOR_START_BTJD + (sector - 1) * SECTOR_DAYS
+    start_btjd = sector_dates_btjd(sector)[0] + SETTLING_DAYS
     days = np.arange(0, SECTOR_DAYS - 1, TWO_MINUTES_DAYS)
     dump_days = np.arange(1, 12) * (2.5 + 0.125 * (sector % 8))
     good = (np.abs(days - 13.2) > random.uniform(0.5, 1.3)) & (random.random(len(days)) > 0.004)
