@@ -4,6 +4,7 @@ from dataclasses import asdict, replace
 from itertools import count
 
 from tessvet import storage
+from tessvet.core.sectors import sector_dates_btjd
 from tessvet.simulation.trial import run_trial
 from tessvet.spoc.truth import write_truth
 from tessvet.stages.simulate import found_rows, write_star, write_tce_tables
@@ -22,6 +23,9 @@ def simulated_sector(folder, *, sector=1, stars, seed=0, flight=False):
     trials = (run_trial(seed, index, host=None, sector=observed_in, keep_weak_peak=False) for index in count())
     while len(tic_ids) < stars:
         trial = next(trials)
+        if observed_in != sector:  # it lasted a week
+            often = [peak for peak in trial.peaks if peak.ephemeris.period_days < 3]
+            trial = replace(trial, curve=trial.curve.between(*sector_dates_btjd(sector)), peaks=often)
         if not trial.peaks:
             continue
         trial = replace(trial, curve=replace(trial.curve, sectors=(sector,)))
