@@ -1,4 +1,4 @@
-"""Inputs are picked by name, so that one added in the middle shifts nothing. The bundled model is of format 1."""
+"""Inputs are picked by name, so that one added in the middle shifts nothing."""
 
 import json
 from dataclasses import replace
@@ -75,7 +75,10 @@ def test_examples_are_stored_in_the_order_of_the_models_recipe(tmp_path):
 
 def test_format_1_gets_its_names_on_opening_and_format_2_stores_them():
     recipe = json.dumps({"kind": "compact", "global_bins": 201, "local_bins": 61})
-    assert recipe_of(pa.schema([], {"tessvet.format": "1", "recipe": recipe})) == OLD
+    named = recipe_of(pa.schema([], {"tessvet.format": "1", "recipe": recipe}))
+    assert (named.views, named.table_features) == (OLD.views, OLD.table_features)
+    assert (len(named.scalars), named.scalars[4], named.scalars[9]) == (42, "mes", "sharpness")
+    assert set(named.scalars) < set(OLD.scalars)
     assert schema.format_of(views_of(NEW).schema) == 2
     description = replace(MODEL.description, recipe=NEW)
     assert json.loads(description.to_bytes())["tessvet_model_format"] == 2

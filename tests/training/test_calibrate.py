@@ -6,7 +6,7 @@ import pytest
 from tessvet.evaluation.metrics import calibration_error
 from tessvet.models import scores
 from tessvet.models.description import Description, Member
-from tessvet.training.calibrate import HIGH_PRECISION, PRIOR_WEIGHTS, SECTOR_MIX, WEAK_RECALL, Labelled, calibrated
+from tessvet.training.calibrate import HIGH_PRECISION, PRIOR_WEIGHTS, SECTOR_MIX, Labelled, calibrated
 from tessvet.training.presets import PRESETS
 
 ROWS = 40_000
@@ -33,7 +33,7 @@ def test_scores_become_probabilities_and_thresholds_keep_their_promises():
         description.thresholds["table"],
     )
     assert calibration_error(rows.is_planet, p_planet) < 0.03
-    assert (p_planet[rows.is_planet & (rows.mes < 20)] >= high_recall).mean() == pytest.approx(WEAK_RECALL, abs=0.002)
+    assert (p_planet[rows.is_planet & (rows.mes < 20)] >= high_recall).mean() == pytest.approx(0.95, abs=0.002)
     assert rows.is_planet[p_planet >= high_precision].mean() == pytest.approx(HIGH_PRECISION, abs=0.01)
 
 

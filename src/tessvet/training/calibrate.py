@@ -19,7 +19,8 @@ PRIOR_WEIGHTS = (0.7, 0.45)
 MIN_ROWS_PER_CLASS = 20
 MIN_STARS_PER_CLASS_TO_COMBINE = 100
 WEAK_MES = 20.0
-WEAK_RECALL = 0.95
+# Injections reach to single transits and grazing giants, which a list of real planets seldom has.
+WEAK_RECALLS = {Evidence.TABLE: 0.95, Evidence.LIGHT_CURVE: 0.96, Evidence.BOTH: 0.95}
 HIGH_PRECISION = 0.95
 
 
@@ -46,13 +47,14 @@ def calibrated(description: Description, outputs: scores.Outputs, rows: Labelled
     table, curve = scores.evidence_scores(outputs, description)
     with_both = rows.usable & ~np.isnan(table + curve)
     star_counts = [len(np.unique(rows.stars[with_both & side])) for side in (rows.is_planet, ~rows.is_planet)]
-    thresholds = {Evidence.TABLE: _thresholds(table, rows), Evidence.LIGHT_CURVE: _thresholds(curve, rows)}
+    alone = {Evidence.TABLE: table, Evidence.LIGHT_CURVE: curve}
+    thresholds = {evidence: _thresholds(evidence, p_planet, rows) for evidence, p_planet in alone.items()}
     if min(star_counts) >= MIN_STARS_PER_CLASS_TO_COMBINE:
         odds = scores.logit(np.stack([table, curve], 1))
         table_weight, curve_weight, constant = _logistic(odds, rows, with_both)
         description = replace(description, combination=(table_weight, curve_weight, constant))
         thresholds[Evidence.BOTH] = _thresholds(
-            np.where(with_both, scores.combined(table, curve, description), np.nan), rows
+            Evidence.BOTH, np.where(with_both, scores.combined(table, curve, description), np.nan), rows
         )
     else:
         # Both scores already hold the odds of a planet among TCEs, which must count once.
@@ -98,7 +100,7 @@ def _logistic(inputs: FloatArray, rows: Labelled, chosen: BoolArray) -> list[flo
     return [*map(float, fit.coef_[0]), float(fit.intercept_[0])]
 
 
-def _thresholds(p_planet: FloatArray, rows: Labelled) -> tuple[float, float]:
+def _thresholds(evidence: Evidence, p_planet: FloatArray, rows: Labelled) -> tuple[float, float]:
     """Choose the high-recall and the high-precision threshold.
 
     Recall is that of weak signals, since any threshold finds hot Jupiters. Precision is in a sector's mix.
@@ -107,7 +109,7 @@ def _thresholds(p_planet: FloatArray, rows: Labelled) -> tuple[float, float]:
     weak = scored & rows.is_planet & (rows.mes >= THRESHOLD_MES) & (rows.mes < WEAK_MES)
     if np.count_nonzero(weak) < MIN_ROWS_PER_CLASS or not _has_enough(rows, scored):
         return scores.DEFAULT_THRESHOLDS
-    high_recall = float(np.quantile(p_planet[weak], 1 - WEAK_RECALL, method="lower"))
+    high_recall = float(np.quantile(p_planet[weak], 1 - WEAK_RECALLS[evidence], method="lower"))
     order = np.argsort(-p_planet[scored], kind="stable")
     weights = mix_weights(rows, scored)[order]
     precise = np.cumsum(weights * rows.is_planet[scored][order]) >= HIGH_PRECISION * np.cumsum(weights)
