@@ -107,8 +107,8 @@ def leo_verdicts(data: Path, cache: Path) -> pd.Series:
     return pd.read_csv(cache, header=None, index_col=0)[1].reindex(signals.index)
 
 
-def simulated_against_real_auc(data: Path, injections: Path) -> float:
-    """How well boosted trees tell injected planets from the real planets and candidates, by the network's scalars."""
+def simulated_against_real_aucs(data: Path, injections: Path) -> tuple[float, float]:
+    """How well the network's scalars tell injected planets from real ones: the best alone, and all in boosted trees."""
     signals = signals_of(data)
     with tempfile.TemporaryDirectory() as folder:
         plan = make_plan([data / "sky/curves"], candidates=_write_candidates(signals, Path(folder), with_stars=True))
@@ -122,7 +122,8 @@ def simulated_against_real_auc(data: Path, injections: Path) -> float:
     trees = HistGradientBoostingClassifier(max_leaf_nodes=8, learning_rate=0.05, early_stopping=False)
     stars, scalars = np.append(real.tic_id, made.host_tic_id), np.stack([*real.scalars, *made.scalars])
     odds = cross_val_predict(trees, scalars, is_real, groups=stars, cv=GroupKFold(5), method="decision_function")
-    return roc_auc_score(is_real, odds)
+    alone = [roc_auc_score(is_real[values == values], values[values == values]) for values in scalars.T]
+    return max(max(alone), 1 - min(alone)), roc_auc_score(is_real, odds)
 
 
 def _write_candidates(signals: pd.DataFrame, folder: Path, with_stars: bool) -> Path:
@@ -154,7 +155,8 @@ def main(data: Path, model: str, leo_cache: Path | None, injections: Path | None
         for name, own in wanted.groupby(pd.cut(wanted[column], [-np.inf, *ends], labels=names), observed=True):
             _print_row(title, name, len(own), f"{own.called.mean():.0%}", f"{own.leo.mean():.0%}" if leo_cache else "")
     if injections:
-        print(f"\nInjected against real planets: ROC AUC {simulated_against_real_auc(data, injections):.2f}")
+        alone, together = simulated_against_real_aucs(data, injections)
+        print(f"\nInjected against real planets: ROC AUC {alone:.2f} by the best scalar, {together:.2f} by all")
 
 
 if __name__ == "__main__":

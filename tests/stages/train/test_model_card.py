@@ -6,7 +6,7 @@ import pytest
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 import tessvet
-from benchmarks import real_stars
+from benchmarks import real_stars, sky
 from tessvet.evaluation.metrics import calibration_error
 
 pytestmark = pytest.mark.real_data
@@ -37,7 +37,7 @@ def test_classify_on_the_tables_gives_the_cards_figures(real_data):
         "Top tenth": (ranks[unconfirmed.label == "candidate"] <= 0.1).mean(),
         "Calibration error": of(calibration_error, ["planet", "candidate"], OTHERS),
     }
-    stated = {name: float(cells("model-card.md", name)[1].split()[0]) for name in found}
+    stated = {name: float(cells("model-card.md", name)[2].split()[0]) for name in found}
     assert found == pytest.approx(stated, abs=0.001)
 
 
@@ -46,9 +46,19 @@ def test_light_curves_alone_give_the_stated_counts(real_data):
     counts = real_stars.counts(real_stars.scored(real_data, signals, "bundled"))
     for group, row in {
         "planet": "{} confirmed planets",
+        "candidate": "{} candidates",
+        "false_positive": "{} false positives",
         "weak planets and candidates": "Of both, the {} with MES under 20",
         "search peak": "The strongest peaks of {} stars with no known signal",
         "binary": "{} binary TCEs",
     }.items():
         called, total = counts[group]
-        assert called == int(cells("results.md", row.format(total))[0])
+        assert called == int(cells("model-card.md", row.format(total))[0])
+
+
+def test_ordinary_stars_give_the_stated_counts(real_data):
+    rows = sky.scored(real_data, "bundled", with_stars=True)
+    for column, own in enumerate([rows[rows.held_out], rows]):
+        found = {name: f"{called} of {total}" for name, (called, total) in sky.figures(own).items()}
+        found["Planet against false-positive AUC"] = f"{sky.false_positive_auc(own):.2f}"
+        assert found == {name: cells("model-card.md", name)[column].strip() for name in found}
