@@ -23,7 +23,9 @@ def run(*arguments):
     return CliRunner().invoke(app, [str(argument) for argument in arguments], catch_exceptions=False)
 
 
-@pytest.mark.parametrize("name", ["1001-1-S1", "1001-P3.000-T1326.00", "TOI 101.01", "TIC 1001", 1001])
+@pytest.mark.parametrize(
+    "name", ["1001-1-S1", "1001-1-s0001", "00000001001-01", "1001-P3.000-T1326.00", "toi 0101.01", "TIC 1001", 1001]
+)
 def test_the_figure_shows_that_candidates_data(store, name):
     panels = {axes.get_title("left"): axes for axes in plot_candidate(store / "out", name).axes}
     hours, ppm = panels["Transit"].lines[0].get_data()
