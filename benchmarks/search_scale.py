@@ -46,7 +46,7 @@ def make_stars(data: Path, folder: Path, count: int) -> None:
         (quiet if star.star == "no_known_signal" else hosts).append(path)
     for tic_id in range(1, count + 1):
         path = quiet[tic_id % len(quiet)] if tic_id % STARS_PER_HOST else hosts[tic_id // STARS_PER_HOST % len(hosts)]
-        (folder / "stars" / f"TIC{tic_id}_s0001.csv").symlink_to(path)
+        (folder / "stars" / f"TIC{tic_id}.csv").symlink_to(path)
 
 
 def step_cost(step: object, folder: Path) -> Cost:
@@ -59,6 +59,8 @@ def main(data: Path, count: int) -> None:
         for step in ("plan", *range(SHARDS), "catalogue"):
             print(f"{step}: {step_cost(step, folder)}", flush=True)
         summary = json.loads((folder / "out" / "summary.json").read_text())
+        if summary["search"]["unreadable"]:
+            raise RuntimeError(f"some stars were not searched, which is quick: {summary['search']}")
         print(summary["tces"], "signals;", summary["search"])
 
 
