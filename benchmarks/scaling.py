@@ -16,7 +16,7 @@ def cost(folder: Path, tces: int, *, rounds: int) -> tuple[float, float]:
     """On one core: the CPU seconds of the last round, and the peak megabytes. Deletes the folder."""
     out = folder.with_suffix(".parquet")
     printed = subprocess.check_output([sys.executable, "-m", "benchmarks.shard", folder, out, str(rounds)])
-    if pq.read_table(out, columns=["status"])["status"].to_pylist() != ["ok"] * tces:
+    if len(pq.read_table(out, columns=["scalars"])["scalars"].drop_null()) != tces:
         raise RuntimeError(f"{folder} did not give views of {tces} TCEs")
     shutil.rmtree(folder)
     cpu_seconds, peak_mb = map(float, printed.split())

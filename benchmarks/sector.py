@@ -19,10 +19,12 @@ SECTOR_TCES = 1500
 def scores(folder: Path) -> pa.Table:
     """Raises unless every TCE was scored from all four of its files."""
     catalogue = pq.read_table(folder / "catalogue.parquet").sort_by("tce_id")
-    expected = {"status": "ok", "evidence": "both", "ephemeris_source": "dv", "centroid_source": "difference_image"}
+    expected = {"status": "ok", "evidence": "both", "centroid_source": "difference_image"}
     for column, value in expected.items():
         if len(catalogue) != SECTOR_TCES or catalogue[column].to_pylist().count(value) < 0.98 * SECTOR_TCES:
             raise RuntimeError(f"too few TCEs have the {column} {value}: {catalogue[column].value_counts()}")
+    if catalogue["dv_file"].null_count:
+        raise RuntimeError("not every TCE has its DV files")
     return catalogue.select(["tce_id", "p_planet", "predicted_class"])
 
 

@@ -58,7 +58,7 @@ def compare(data: Path, work: Path, *, dv: bool) -> list[dict]:
     folder, ours_file, their_file = work / "sector", work / "ours.parquet", work / "theirs.parquet"
     tces = made_up_sector(data, folder, TCE_COUNT, dv=dv)
     ours = milliseconds_a_tce(partial(write_views, folder, ours_file), len(tces))
-    if pq.read_table(ours_file)["status"].to_pylist() != ["ok"] * len(tces):
+    if len(pq.read_table(ours_file)["scalars"].drop_null()) != len(tces):
         raise RuntimeError("not every TCE has views")
     if dv:
         baselines = {"the lean script": (lambda tce: lean_dv_views(tce.dv_path, tce.path, tce.number), tces, ROUNDS)}

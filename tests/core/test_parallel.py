@@ -10,6 +10,7 @@ from concurrent.futures import BrokenExecutor
 import pytest
 from joblib.externals.loky import get_reusable_executor
 from joblib.externals.loky.backend import context
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from tessvet.core.parallel import core_count, parallel_map
 from tessvet.errors import InputError
@@ -88,3 +89,9 @@ def test_arrows_threads_are_cut_to_the_cores():
     script = "import pyarrow as a, tessvet.stages.classify.plan as p; a.set_cpu_count(64); p.make_plan([])"
     script += "; print(a.cpu_count())"
     assert int(subprocess.check_output([sys.executable, "-c", script])) == core_count()
+
+
+def test_a_lone_task_has_one_blas_thread():
+    with threadpool_limits(2, "blas"):
+        [libraries] = parallel_map(threadpool_info, [()], "test")
+    assert {library["num_threads"] for library in libraries if library["user_api"] == "blas"} == {1}

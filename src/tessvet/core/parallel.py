@@ -50,8 +50,7 @@ def parallel_map[Result](
     """
     may_share = len(tasks) >= min_tasks and not multiprocessing.current_process().daemon
     workers = min(core_count(), len(tasks)) - 1 if may_share else 0
-    results = _SharedWork(function, tasks).results(workers) if workers > 0 else (_run(function, t) for t in tasks)
-    return track(results, description, total=len(tasks))
+    return track(_SharedWork(function, tasks).results(workers), description, total=len(tasks))
 
 
 class _SharedWork[Result]:
@@ -63,10 +62,8 @@ class _SharedWork[Result]:
         self._unclaimed = deque(zip(tasks, self._awaited, strict=True))
 
     def results(self, workers: int) -> Iterator[Result]:
-        pool = get_reusable_executor(workers, timeout=WORKER_IDLE_SECONDS, env=WORKER_ENVIRONMENT)
-        # A worker's second thread keeps its next task ready, except near the end, where that would leave a core idle.
-        for tasks_to_leave in (0, 2 * workers) * workers:
-            threading.Thread(target=self._feed, args=(pool, tasks_to_leave), daemon=True).start()
+        pool = self._start_workers(workers) if workers > 0 else None
+        # Also with no workers: on matrices this small, BLAS's threads spend far more time waiting than they save.
         libraries = ThreadpoolController()
         try:
             while self._awaited:
@@ -77,8 +74,16 @@ class _SharedWork[Result]:
                     yield self._awaited.popleft().result()
         except BaseException:
             self._unclaimed.clear()
-            pool.shutdown(wait=False, kill_workers=True)
+            if pool:
+                pool.shutdown(wait=False, kill_workers=True)
             raise
+
+    def _start_workers(self, workers: int) -> Any:
+        pool = get_reusable_executor(workers, timeout=WORKER_IDLE_SECONDS, env=WORKER_ENVIRONMENT)
+        # A worker's second thread keeps its next task ready, except near the end, where that would leave a core idle.
+        for tasks_to_leave in (0, 2 * workers) * workers:
+            threading.Thread(target=self._feed, args=(pool, tasks_to_leave), daemon=True).start()
+        return pool
 
     def _feed(self, pool: Executor, tasks_to_leave: int) -> None:
         # Receiving the function makes the worker import it. If no worker can start, this process does all the work.
