@@ -12,7 +12,7 @@ WORKDIR /opt/tessvet
 COPY constraints.txt images/pip-install ./
 # Only /tmp is writable in a pod.
 ENV PATH=/opt/venv/bin:$PATH HOME=/tmp PYTHONUNBUFFERED=1 MLFLOW_DISABLE_TELEMETRY=true MLFLOW_MODEL_CATALOG_URI=""
-RUN --mount=type=secret,id=ca ./pip-install pip
+RUN --mount=type=secret,id=ca ./pip-install uv
 
 # The tracking server and model registry that k8s/base runs.
 FROM python AS mlflow
