@@ -55,9 +55,11 @@ def browser_seconds(report: Path) -> dict[str, float]:
         for _ in range(ROUNDS):
             with browser.new_context(offline=True) as context:
                 page = context.new_page()
-                page.goto(report.as_uri())
+                page.goto(report.as_uri(), wait_until="commit")
+                page.wait_for_function("() => document.querySelector('#tces tbody tr')")
                 milliseconds = {"open": page.evaluate(TIMED.format(start=0, action=""))}
-                assert page.locator("#tces tbody tr").count()
+                page.wait_for_load_state()
+                milliseconds["loaded"] = page.evaluate(TIMED.format(start=0, action=""))
                 for name, action in ACTIONS.items():
                     milliseconds[name] = page.evaluate(TIMED.format(start="performance.now()", action=action))
                 assert page.locator("#panels canvas").count()
@@ -81,6 +83,7 @@ def run(data: Path, work: Path) -> list[dict]:
             ("write", statistics.median(write_seconds), "s", "the whole folder, with matching and flags"),
             ("size", (out / "report.html").stat().st_size / 1e6, "MB", "every TCE has plots, as far as they fit"),
             ("usable after", seconds.pop("open"), "s", "headless Chromium, to the first frame with the table"),
+            ("plots read after", seconds.pop("loaded"), "s", "a page that is opened sooner waits for this"),
             ("slowest action", max(seconds.values()), "s", ", ".join(f"{k} {v:.2f} s" for k, v in seconds.items())),
         ]
         results += [

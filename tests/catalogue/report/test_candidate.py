@@ -128,3 +128,15 @@ def test_difference_images_show_the_source_where_it_is_on_the_sky(page, rich):
     assert [directions[letter] @ (source - target) for letter in "EN"] == pytest.approx([-1, 2], abs=0.01)
     assert printed["Offsets of the source"].xaxis_inverted()
     assert np.ravel(printed["Offsets of the source"].lines[-1].get_data()) == pytest.approx([12, -5])
+
+
+def test_the_list_works_before_the_plots_are_read_and_an_open_page_then_gets_them(page, rich, tmp_path):
+    html = (rich / "report.html").read_text()
+    cut = html.index('id="plot-data"') + 100
+    (empty := tmp_path / "empty.html").touch()
+    page.goto(empty.as_uri())
+    page.evaluate("(text) => { document.open(); document.write(text); }", html[:cut])
+    page.evaluate("[...document.querySelectorAll('#tces tbody a')].find((a) => a.textContent === '1001-1-S1').click()")
+    assert page.evaluate("[byId('candidate').hidden, byId('panels').children.length]") == [False, 0]
+    page.evaluate("(text) => { document.write(text); document.close(); }", html[cut:])
+    expect(page.locator("#panels canvas").first).to_be_visible()

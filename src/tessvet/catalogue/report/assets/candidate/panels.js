@@ -12,6 +12,8 @@ function filledIn(template, values) {
 const plotValues = (row) => new Proxy({}, { get: (_, name) => (name.startsWith("plot_") ? plotScalar(name, row) : column(name)(row)) });
 
 function showPanels(row) {
+  // The plots are most of the file. They come last in it, so that the list can be used while they are read.
+  if (document.readyState === "loading") return document.addEventListener("DOMContentLoaded", () => openRow() === row && showPanels(row));
   const tce = rowView(row);
   const parent = byId("panels");
   clearCharts(parent);
