@@ -42,7 +42,8 @@ def command_cost(*command: object, cores: int | None = None, rounds: int = 1) ->
             finished = subprocess.run(
                 [sys.executable, "-c", MEASURE, *map(str, command)],
                 cwd=folder,
-                env=os.environ | {"PYTHONPATH": os.pathsep.join(paths)},
+                # An installed package has its bytecode, so a checkout must be allowed to keep its own.
+                env=os.environ | {"PYTHONPATH": os.pathsep.join(paths), "PYTHONDONTWRITEBYTECODE": ""},
                 capture_output=True,
                 text=True,
                 preexec_fn=lambda: os.sched_setaffinity(0, allowed),
